@@ -1,0 +1,1 @@
+"""What the farm solves: the protocol, the registry, and one package for each problem."""

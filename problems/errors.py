@@ -1,0 +1,13 @@
+"""Errors whose message is written for the user."""
+
+
+class FarmError(Exception):
+    """Something the user can act on. The message says where, what, and what to do."""
+
+
+class InputError(FarmError):
+    """A request, option or file cannot be used."""
+
+
+class WrongAnswer(Exception):
+    """A checker refused what a solver produced. The job fails."""

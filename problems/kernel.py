@@ -1,0 +1,110 @@
+"""Compiles kernels with Numba, and keeps what it compiled.
+
+`@kernel` marks a function that Python calls, `@step` a small one that is inlined into its
+callers, and `@routine` a larger one that only other compiled functions call.
+
+Numba's cache notices a change to a kernel's own file only, although the machine code holds its
+callees too. So each kernel is cached in a folder named after every source file it can reach. The
+folder is in the user's cache, which also serves installs that are read-only.
+"""
+
+import hashlib
+import logging
+import os
+import re
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import config, event
+
+from problems.clock import excused
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+log = logging.getLogger("solvefarm.kernels")
+
+_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from (problems[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel(function: F) -> F:
+    settings: Any = config
+    base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("solvefarm")
+    folder = Path(base, "kernels", _digest(Path(function.__code__.co_filename)))
+    # Numba reads this setting once for each function, as it decorates it.
+    usual, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    finally:
+        settings.CACHE_DIR = usual
+
+
+def routine(function: F) -> F:
+    # Without wrappers for calls from Python, compiling takes about half as long.
+    jit: Any = numba.njit
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, jit(error_model="numpy", **options)(function))
+
+
+def step(function: F) -> F:
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+@cache
+def _digest(source: Path) -> str:
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    for path in sorted(_reachable_from(source)):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _reachable_from(source: Path) -> set[Path]:
+    """The file, and the files of this package that it imports, directly or not."""
+    found, pending = {source}, [source]
+    while pending:
+        for module, names in _IMPORT.findall(pending.pop().read_text("utf-8")):
+            stem = _ROOT.joinpath(*module.split("."))
+            for candidate in (stem, *(stem / name for name in re.findall(r"\w+", names))):
+                path = candidate.with_suffix(".py")
+                if path not in found and path.is_file():
+                    found.add(path)
+                    pending.append(path)
+    return found
+
+
+class _ExcuseCompiling(event.Listener):
+    """Stops the solvers' clocks while Numba compiles or loads from its cache."""
+
+    depth = 0
+
+    def on_start(self, event: event.Event) -> None:
+        if self.depth == 0:
+            self.wall, self.cpu = time.monotonic(), time.thread_time()
+        self.depth += 1
+
+    def on_end(self, event: event.Event) -> None:
+        self.depth -= 1
+        if self.depth == 0:
+            excused.wall += time.monotonic() - self.wall
+            excused.cpu += time.thread_time() - self.cpu
+
+
+class _AnnounceCompiling(event.Listener):
+    announced = False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self.announced:
+            self.announced = True
+            log.warning("Compiling the solvers for this machine. This is needed only once.")
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+event.register("numba:compiler_lock", _ExcuseCompiling())
+event.register("numba:compile", _AnnounceCompiling())

@@ -1,0 +1,67 @@
+"""What a problem takes as input, declared once for the command line, batch files and the API."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, TypeAlias
+
+from problems.errors import InputError
+from problems.work import Json
+
+MAX_SWEEP = 100_000
+
+Inputs: TypeAlias = Mapping[str, Any]
+"""Values by option name. Options that were not given are absent. Nothing is validated yet:
+a number may come as an int or as text."""
+
+
+class Shape(Enum):
+    TEXT = auto()
+    """One value."""
+    FLAG = auto()
+    """True or False."""
+    TEXTS = auto()
+    """A list of values; the option may be repeated."""
+    PAIRS = auto()
+    """A list of pairs of values; the option takes two words and may be repeated."""
+    FILE = auto()
+    """A path. Refused from anyone but a local user."""
+    FILES = auto()
+    """A list of paths, where "-" is standard input. Refused from anyone but a local user."""
+    DATA = auto()
+    """Any JSON. Not offered on the command line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    name: str
+    """The key in `Inputs`, and the column in a batch file."""
+    help: str
+    flags: tuple[str, ...] = ()
+    """Spellings on the command line. With none, the option is a positional argument."""
+    shape: Shape = Shape.TEXT
+    metavar: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One instance, read and validated."""
+
+    name: str
+    instance: Json
+
+
+def whole_numbers(label: str, value: object) -> range:
+    """Read 7, "7" or "5..10"; a range includes both ends."""
+    first, dots, last = str(value).partition("..")
+    try:
+        low, high = int(first), int(last if dots else first)
+    except ValueError:
+        raise InputError(
+            f"{label} must be a whole number or a range such as 5..10, not {str(value)[:40]!r}"
+        ) from None
+    if high < low:
+        raise InputError(f"{label} {low}..{high} is empty; write {high}..{low}")
+    if high - low >= MAX_SWEEP:
+        raise InputError(f"{label} {low}..{high} has more than {MAX_SWEEP:,} values")
+    return range(low, high + 1)

@@ -1,0 +1,101 @@
+"""What the farm needs from a problem. It knows nothing else about any of them.
+
+Importing a problem is cheap: Numba, NumPy and SAT solvers are imported only by `warm_up`,
+`split`, `run` and `trace`, so commands that solve nothing do not pay for them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Generic, TypeAlias, TypeVar
+
+from problems.errors import InputError
+from problems.options import Entry, Inputs, Option
+from problems.work import Json, Outcome, Rating, Result, Search, Slice, Unit
+
+InstanceT = TypeVar("InstanceT")
+
+Writer: TypeAlias = Callable[[Sequence[Result]], bytes]
+
+
+class Problem(ABC, Generic[InstanceT]):
+    name: str
+    help: str
+    options: Sequence[Option] = ()
+    version: int = 1
+    """The format of stored instances and unit payloads. A release that changes either raises it
+    and goes on reading the older forms; workers leave jobs of a higher version alone."""
+
+    # Reading
+
+    @abstractmethod
+    def read(self, inputs: Inputs) -> Iterable[Entry | InputError]:
+        """The instances that the inputs ask for.
+
+        Raise InputError when the request as a whole is wrong. Yield one for a file or puzzle
+        that cannot be read, so that the rest still run.
+        """
+
+    @abstractmethod
+    def load(self, instance: Json) -> InstanceT:
+        """Turn an `Entry.instance` into what the methods below take."""
+
+    # Solving
+
+    def warm_up(self) -> None:
+        """Import and compile what most jobs need. Called once, before workers fork."""
+
+    def optimises(self, instance: InstanceT) -> bool:
+        """Whether the job seeks the best answer instead of solutions.
+
+        Such a job hands back only `Outcome.best`. It is optimal when a rating says so, or when it
+        had branches and all have closed; so its branches must cover everything that is better
+        than its best-so-far.
+        """
+        return False
+
+    def family(self, instance: InstanceT) -> str | None:
+        """A key shared by the instances whose answers can be ranked by `Rating.level`."""
+        return None
+
+    @abstractmethod
+    def plan(self, instance: InstanceT, search: Search) -> Outcome:
+        """The job's first units, or its answer if no search is needed. Runs in the submitter.
+
+        Raises InputError if the goal or the strategy makes no sense for this instance.
+        """
+
+    @abstractmethod
+    def split(self, instance: InstanceT, search: Search, branch: Unit, parts: int) -> Outcome:
+        """Divide a branch into about this many, with as little searching as that takes."""
+
+    @abstractmethod
+    def run(self, instance: InstanceT, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+        """Work on a unit until it is finished or the slice's clock expires."""
+
+    # Checking, with no code shared with the solver
+
+    @abstractmethod
+    def check(self, instance: InstanceT, solution: Json) -> None:
+        """Raise WrongAnswer unless this solves the instance."""
+
+    def rate(self, instance: InstanceT, solution: Json) -> Rating:
+        """Rate a best-so-far. Raise WrongAnswer if it is malformed or breaks a hard rule."""
+        raise NotImplementedError(f"{self.name} keeps no best-so-far")
+
+    # Showing
+
+    @abstractmethod
+    def describe(self, result: Result) -> str:
+        """The answer as plain text. The caller prints the name, verdict and reason above it."""
+
+    def draw(self, result: Result) -> str | None:
+        """The answer as a fragment of HTML or SVG, with all users' text escaped."""
+        return None
+
+    def writers(self) -> Mapping[str, Writer]:
+        """The files that answers can be written to, by ending: ".svg"."""
+        return {}
+
+    def trace(self, instance: InstanceT, search: Search, say: Callable[[str], None]) -> None:
+        """Solve in this process, saying each step."""
+        raise InputError(f"{self.name} has no --trace")

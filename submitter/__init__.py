@@ -1,0 +1,1 @@
+"""Turns requests into jobs, splits them into units, and tells the workers."""
