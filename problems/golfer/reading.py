@@ -1,0 +1,116 @@
+"""Turns a request's options into instances."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+
+from problems.errors import InputError
+from problems.golfer.bounds import most_rounds
+from problems.golfer.instance import Instance
+from problems.options import MAX_SWEEP, Entry, Inputs, Option, whole_numbers
+from problems.work import Json
+
+MAX_PLAYERS = 1024
+MAX_ROUNDS = 1024
+MAX_PLACEMENTS = 300_000
+
+DEFAULT_PLAYERS, DEFAULT_GROUPS, DEFAULT_ROUNDS = 70, 10, 5
+
+OPTIONS = (
+    Option(
+        "players", "Players. Any number may be a range: 5..10.", ("-p", "--players"), metavar="N"
+    ),
+    Option("groups", "Groups in each round.", ("-g", "--groups"), metavar="N"),
+    Option("size", "Players in the largest group.", ("-s", "--size"), metavar="N"),
+    Option(
+        "rounds", "Rounds, or max for as many as possible.", ("-r", "--rounds"), metavar="N|max"
+    ),
+)
+
+
+def read(inputs: Inputs) -> Iterator[Entry | InputError]:
+    """One entry for each combination of the numbers. In a sweep, a bad one spoils no other."""
+    axes = [_numbers(inputs, name, MAX_PLAYERS) for name in ("players", "groups", "size")]
+    axes.append(_rounds(inputs))
+    combinations = prod(map(len, axes))
+    if combinations > MAX_SWEEP:
+        raise InputError(
+            f"the ranges make {combinations:,} jobs, and the limit is {MAX_SWEEP:,}; narrow them"
+        )
+    for players, groups, size, rounds in product(*axes):
+        try:
+            instance = Instance(*_players_and_groups(players, groups, size), rounds)
+            _check_limits(instance)
+        except InputError as error:
+            if combinations == 1:
+                raise
+            yield error
+        else:
+            stored = {"players": instance.players, "groups": instance.groups, "rounds": rounds}
+            yield Entry(instance.name, stored)
+
+
+def load(stored: Json) -> Instance:
+    return Instance(stored["players"], stored["groups"], stored["rounds"])
+
+
+def _numbers(inputs: Inputs, name: str, limit: int) -> Sequence[int | None]:
+    if name not in inputs:
+        return [None]
+    numbers = whole_numbers(f"--{name}", inputs[name])
+    if numbers[0] < 1:
+        raise InputError(f"--{name} must be at least 1, not {numbers[0]}")
+    if numbers[-1] > limit:
+        raise InputError(f"--{name} can be at most {limit:,}, not {numbers[-1]:,}")
+    return numbers
+
+
+def _rounds(inputs: Inputs) -> Sequence[int | None]:
+    if "rounds" not in inputs:
+        return [DEFAULT_ROUNDS]
+    if str(inputs["rounds"]).strip().lower() == "max":
+        return [None]
+    return _numbers(inputs, "rounds", MAX_ROUNDS)
+
+
+def _players_and_groups(
+    players: int | None, groups: int | None, size: int | None
+) -> tuple[int, int]:
+    """Any two of the three settle the third. With fewer, the defaults fill in, players first."""
+    assumed = ""
+    if players is None and groups and size:
+        players = groups * size
+    elif players is None:
+        players, assumed = DEFAULT_PLAYERS, f" (-p is {DEFAULT_PLAYERS} unless you give it)"
+    if groups is None and size:
+        return players, -(-players // size)
+    if groups is None:
+        groups, assumed = DEFAULT_GROUPS, f" (-g is {DEFAULT_GROUPS} unless you give -g or -s)"
+    if groups > players:
+        raise InputError(
+            f"{groups} groups need at least {groups} players, not {players}{assumed}; "
+            "ask for fewer groups"
+        )
+    largest = -(-players // groups)
+    if size not in (None, largest):
+        raise InputError(
+            f"-p {players}, -g {groups} and -s {size} contradict each other: {players} players "
+            f"in {groups} groups make groups of up to {largest}; give only two of the three"
+        )
+    return players, groups
+
+
+def _check_limits(instance: Instance) -> None:
+    if instance.players > MAX_PLAYERS:
+        raise InputError(
+            f"{instance.name} has {instance.players:,} players, and the limit is {MAX_PLAYERS:,}"
+        )
+    rounds = instance.rounds or most_rounds(instance)
+    if rounds is None:
+        raise InputError("groups of one can play for ever, so -r max has no answer; give a number")
+    allowed = min(MAX_ROUNDS, MAX_PLACEMENTS // instance.players)
+    if rounds > allowed:
+        raise InputError(
+            f"{instance.name} may take {rounds:,} rounds, and the limit for "
+            f"{instance.players:,} players is {allowed:,}; ask for -r {allowed} or fewer"
+        )
