@@ -14,7 +14,7 @@ from problems.golfer.instance import Instance, Schedule, canonical, cut_into_gro
 from problems.work import Answer, Goal, Kind, Outcome, Search, Slice, Strategy, Unit
 
 METHOD = "branching"
-STEPS_BETWEEN_CLOCKS = 200_000
+STEPS_BETWEEN_CLOCKS = 1_000_000
 CUTS_PER_PART = 50
 
 
@@ -38,20 +38,21 @@ class Explorer:
     def advance(self, branch: Branch, depth: int, stop: bool) -> tuple[int, int, list[int]]:
         """Why `explore` stopped, its count and its path."""
         path = branch.path[:depth]
-        self.tree.path[: len(path)] = path
+        self.tree.seats["decision"][: len(path)] = path
         why, count, length = explore(
             self.tree, len(path), branch.fixed, depth, STEPS_BETWEEN_CLOCKS, stop
         )
-        return why, count, self.tree.path[:length].tolist()
+        return why, count, self.tree.seats["decision"][:length].tolist()
 
     def schedule(self) -> Schedule:
         """The schedule that was just found."""
         players = self.instance.players
         rounds = [cut_into_groups(range(players), self.instance.sizes)]
-        for seat, player in enumerate(self.tree.seated[: self.depth].tolist()):
+        seats = self.tree.seats[["player", "leader"]][: self.depth]
+        for seat, (player, leader) in enumerate(seats.tolist()):
             if seat % players == 0:
                 rounds.append([])
-            if self.tree.leader[seat] == seat:
+            if leader == seat:
                 rounds[-1].append([])
             rounds[-1][-1].append(player)
         return canonical(rounds)

@@ -11,239 +11,267 @@ interchangeable until they are placed in it, and so are whole groups that have b
 only the first of each kind is tried.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from problems.golfer.compiled import Array, count_bits, lowest_bit
+from problems.golfer.compiled import Array, count_bits, lean_kernel, lowest_bit, natural
 from problems.golfer.instance import Instance
-from problems.kernel import kernel, routine, step
+from problems.kernel import routine, step
 
 CLOSED, PAUSED, FOUND = range(3)
 NOBODY = -1
 
 
+def _seat_type(words: int) -> np.dtype[Any]:
+    return np.dtype(
+        [
+            ("options", np.int64, (words,)),  # the decisions not yet tried
+            ("unplaced", np.int64, (words,)),  # who has no earlier seat in this round
+            ("decision", np.int64),
+            ("player", np.int64),
+            ("leader", np.int64),  # the first seat of its group
+            ("end", np.int64),  # the first seat after its group
+            ("larger_left", np.int64),  # larger groups that the round needs after this one
+        ],
+        align=True,
+    )
+
+
 class Tree(NamedTuple):
+    """Rounds and seats are counted from round 2.
+
+    Sets of players are fields of records, so that their length is known when compiling.
+    """
+
     players: int
     rounds: int
     small: int  # the size of the smaller groups
     larger: int  # how many groups have one more
     up_to_renaming: bool  # whether round 2 is made canonical
+    seats: Array
+    unmet: Array  # [player]["bits"] who they have not met in a finished round
+    everyone: Array  # [word]
+    lowest_pair: Array  # [round] as first * players + second
     home: Array  # [player] their group in round 1
     starts: Array  # [group] its first player in round 1; one more entry ends the last group
-    unmet: Array  # [player, word] who they have not met in a finished round
-    unplaced: Array  # [round, word]
-    lowest_pair: Array  # [round] as first * players + second
     leader_in_second: Array  # [player] the seat that leads their group in round 2
-    options: Array  # [seat, word] the decisions not yet tried
-    path: Array  # [seat] the decision taken
-    seated: Array  # [seat] the player there
-    leader: Array  # [seat] the first seat of its group
-    end: Array  # [seat] the first seat after its group
-    larger_left: Array  # [seat] larger groups that the round needs after this one
 
 
 def new_tree(instance: Instance, rounds: int, up_to_renaming: bool) -> Tree:
-    """Rounds and seats are counted from round 2."""
     players = instance.players
-    words, seats = -(-players // 64), players * (rounds - 1) + 1
+    words = 1 if players <= 64 else -(-players // 512) * 8  # Each length is compiled apart.
     return Tree(
         players,
         rounds - 1,
         *divmod(players, instance.groups),
         up_to_renaming,
+        seats=np.zeros(players * (rounds - 1) + 1, _seat_type(words)),
+        unmet=np.zeros(players, np.dtype([("bits", np.int64, (words,))], align=True)),
+        everyone=np.packbits(np.arange(64 * words) < players, bitorder="little").view("<i8"),
+        lowest_pair=np.zeros(rounds, np.int64),
         home=np.repeat(np.arange(instance.groups), instance.sizes),
         starts=np.cumsum([0, *instance.sizes]),
-        unmet=np.zeros((players, words), np.int64),
-        unplaced=np.zeros((rounds, words), np.int64),
-        lowest_pair=np.zeros(rounds, np.int64),
         leader_in_second=np.zeros(players, np.int64),
-        options=np.zeros((seats, words), np.int64),
-        path=np.zeros(seats, np.int64),
-        seated=np.zeros(seats, np.int64),
-        leader=np.zeros(seats, np.int64),
-        end=np.zeros(seats, np.int64),
-        larger_left=np.zeros(seats, np.int64),
     )
 
 
-@kernel
+@lean_kernel
 def explore(
     tree: Tree, resume: int, fixed: int, depth: int, steps: int, stop_at_first: bool
 ) -> tuple[int, int, int]:
-    """Count the paths of length `depth`, in order, from the first `resume` entries of `tree.path`.
+    """Count the paths of length `depth`, in order, from the decisions in the first `resume` seats.
 
     The first `fixed` decisions never change. Returns why it stopped, the count, and the length of
-    the path that it leaves in `tree.path`: where to go on if PAUSED, or what it FOUND.
+    the path that it leaves in the seats: where to go on if PAUSED, or what it FOUND.
     """
     if depth == 0:
         return FOUND if stop_at_first else CLOSED, 1, 0
     _reset(tree)
     seat = round_ = round_start = count = 0
-    _open_group(tree, seat, round_, round_start)
+    _open_round(tree, seat)
+    # When everybody must meet everybody in pairs, the pairs left over are the last round.
+    in_pairs = tree.small == 2 and tree.larger == 0 and tree.rounds == tree.players - 2
+    settled = depth - tree.players if in_pairs and not stop_at_first else depth
     while True:
-        decision = _take_option(tree, seat)
+        seat = natural(seat)
+        here = tree.seats[seat]
+        decision = _take_lowest(here.options)
         if decision == NOBODY:
             seat, resume = seat - 1, 0
+            while seat >= fixed and _is_empty(tree.seats[natural(seat)].options):
+                seat -= 1
             if seat < fixed:
                 return CLOSED, count, 0
-            if seat < round_start:
+            while seat < round_start:
                 round_, round_start = round_ - 1, round_start - tree.players
                 _toggle_meetings(tree, round_start)
-            _toggle(tree.unplaced, round_, tree.seated[seat])
             continue
         if seat < resume:
-            if decision < tree.path[seat]:
+            if decision < here.decision:
                 continue
-            if decision > tree.path[seat]:
+            if decision > here.decision:
+                if seat < fixed:
+                    return CLOSED, count, 0
                 resume = 0
-        if seat < fixed and resume == 0:
-            return CLOSED, count, 0
-        tree.path[seat] = decision
+        here.decision = decision
         if seat >= resume:
             steps -= 1
             if steps < 0:
                 return PAUSED, count, seat + 1
-        if not _place(tree, seat, round_, round_start, decision):
+        if not _place(tree, seat, round_, round_start):
+            if seat < fixed:
+                return CLOSED, count, 0
             resume = 0
-        elif seat + 1 == depth:
+        elif seat + 1 == depth or (seat + 1 == settled and resume == 0):
             count, resume = count + 1, 0
             if stop_at_first:
                 return FOUND, count, depth
+            if seat < fixed:
+                return CLOSED, count, 0
+        elif seat + 1 == round_start + tree.players:
+            _toggle_meetings(tree, round_start)
+            seat, round_, round_start = seat + 1, round_ + 1, seat + 1
+            _open_round(tree, seat)
         else:
-            _toggle(tree.unplaced, round_, tree.seated[seat])
             seat += 1
-            if seat == round_start + tree.players:
-                _toggle_meetings(tree, round_start)
-                round_, round_start = round_ + 1, seat
-            if seat == tree.end[seat - 1]:
-                _open_group(tree, seat, round_, round_start)
+            if seat == here.end:
+                _open_group(tree, seat, round_start, here.larger_left)
 
 
 @routine
 def _reset(tree: Tree) -> None:
-    players = tree.players
-    for word in range(tree.unmet.shape[1]):
-        everyone = -1 if players >= 64 * (word + 1) else ~(-1 << (players & 63))
-        for round_ in range(len(tree.unplaced)):
-            tree.unplaced[round_, word] = everyone
-        for player in range(players):
-            tree.unmet[player, word] = everyone
-    for player in range(players):
+    for player in range(tree.players):
+        unmet = tree.unmet[player].bits
+        for word in range(len(unmet)):
+            unmet[word] = tree.everyone[word]
         for other in range(tree.starts[tree.home[player]], tree.starts[tree.home[player] + 1]):
-            _toggle(tree.unmet, player, other)
+            _toggle(unmet, other)
 
 
 @step
-def _toggle(sets: Array, index: int, player: int) -> None:
-    sets[np.uint64(index), np.uint64(player >> 6)] ^= 1 << (player & 63)
+def _toggle(bits: Array, player: int) -> None:
+    bits[player >> 6 if len(bits) > 1 else 0] ^= 1 << (player & 63)
 
 
 @step
-def _take_option(tree: Tree, seat: int) -> int:
-    for word in range(tree.options.shape[1]):
-        bits = tree.options[seat, word]
-        if bits:
-            tree.options[seat, word] = bits & (bits - 1)
-            return int(64 * word + lowest_bit(bits))
+def _is_empty(bits: Array) -> bool:
+    either = 0
+    for word in range(len(bits)):
+        either |= bits[word]
+    return either == 0
+
+
+@step
+def _take_lowest(bits: Array) -> int:
+    for word in range(len(bits)):
+        if bits[word]:
+            lowest: int = 64 * word + lowest_bit(bits[word])
+            bits[word] &= bits[word] - 1
+            return lowest
     return NOBODY
 
 
 @step
-def _open_group(tree: Tree, seat: int, round_: int, round_start: int) -> None:
+def _open_round(tree: Tree, seat: int) -> None:
+    unplaced = tree.seats[natural(seat)].unplaced
+    for word in range(len(unplaced)):
+        unplaced[word] = tree.everyone[word]
+    _open_group(tree, seat, seat, tree.larger)
+
+
+@step
+def _open_group(tree: Tree, seat: int, round_start: int, larger_left: int) -> None:
     """Give the seat to the lowest player not yet placed, and list the sizes that are left."""
-    for word in range(tree.options.shape[1] - 1, -1, -1):
-        tree.options[seat, word] = 0
-        if tree.unplaced[round_, word]:
-            tree.seated[seat] = 64 * word + lowest_bit(tree.unplaced[round_, word])
-    larger = tree.larger if seat == round_start else tree.larger_left[seat - 1]
-    room_for_small = round_start + tree.players - seat > larger * (tree.small + 1)
-    tree.options[seat, 0] = room_for_small + 2 * (larger > 0)
-    tree.leader[seat] = seat
+    here = tree.seats[natural(seat)]
+    for word in range(len(here.options) - 1, -1, -1):
+        here.options[word] = 0
+        if here.unplaced[word]:
+            here.player = 64 * word + lowest_bit(here.unplaced[word])
+    room_for_small = round_start + tree.players - seat > larger_left * (tree.small + 1)
+    here.options[0] = room_for_small + 2 * (larger_left > 0)
+    here.leader = seat
 
 
 @step
-def _place(tree: Tree, seat: int, round_: int, round_start: int, decision: int) -> bool:
-    """Take a decision and list the next seat's options, unless it leads nowhere."""
-    leader = tree.leader[seat]
-    if leader == seat:
-        larger = tree.larger if seat == round_start else tree.larger_left[seat - 1]
-        player, end = tree.seated[seat], seat + tree.small + decision
-        tree.larger_left[seat] = larger - decision
+def _place(tree: Tree, seat: int, round_: int, round_start: int) -> bool:
+    """Act on the seat's decision and prepare the next seat, unless it leads nowhere."""
+    here, following = tree.seats[seat], tree.seats[seat + 1]
+    leads = here.leader == seat
+    if leads:
+        larger_left = tree.larger if seat == round_start else tree.seats[seat - 1].larger_left
+        here.end, here.larger_left = seat + tree.small + here.decision, larger_left - here.decision
     else:
-        player, end = decision, tree.end[leader]
-        tree.seated[seat], tree.larger_left[seat] = player, tree.larger_left[leader]
-    tree.end[seat] = end
+        here.player = here.decision
     if round_ == 0 and tree.up_to_renaming:
-        if not _is_first_of_its_kind(tree, seat):
-            return False
-    elif seat == leader + 1 and _holds_lowest_pair(tree, leader, round_start):
-        if not _keeps_rounds_in_order(tree, seat, round_):
-            return False
-    if seat + 1 == end:
-        return True
+        allowed = _is_first_of_its_kind(tree, seat)
+    else:
+        allowed = not _ends_lowest_pair(tree, seat, round_start) or _is_in_order(tree, seat, round_)
     candidates = 0
-    for word in range(tree.options.shape[1]):
-        pool = tree.unplaced[round_, word] if leader == seat else tree.options[seat, word]
-        tree.options[seat + 1, word] = pool & tree.unmet[player, word]
-        candidates += count_bits(pool & tree.unmet[player, word])
-    tree.leader[seat + 1] = leader
-    return bool(candidates >= end - seat - 1)
+    unmet = tree.unmet[natural(here.player)].bits
+    for word in range(len(unmet)):
+        options = (here.unplaced[word] if leads else here.options[word]) & unmet[word]
+        following.options[word], following.unplaced[word] = options, here.unplaced[word]
+        candidates += count_bits(options)
+    _toggle(following.unplaced, here.player)
+    following.leader, following.end = here.leader, here.end
+    following.larger_left = here.larger_left
+    return bool(allowed and candidates >= here.end - seat - 1)
 
 
 @step
-def _holds_lowest_pair(tree: Tree, leader: int, round_start: int) -> bool:
-    """Whether only groups of one come before this group in its round."""
+def _ends_lowest_pair(tree: Tree, seat: int, round_start: int) -> bool:
+    """Whether this is the second seat of a group that only groups of one come before."""
     if tree.small > 1:
-        return leader == round_start
-    return bool(tree.larger_left[leader] == tree.larger - 1)
+        return seat == round_start + 1
+    here = tree.seats[seat]
+    return bool(seat == here.leader + 1 and here.larger_left == tree.larger - 1)
 
 
 @step
-def _keeps_rounds_in_order(tree: Tree, seat: int, round_: int) -> bool:
-    first, second = tree.seated[seat - 1], tree.seated[seat]
-    tree.lowest_pair[round_] = first * tree.players + second
+def _is_in_order(tree: Tree, seat: int, round_: int) -> bool:
+    here = tree.seats[seat]
+    tree.lowest_pair[round_] = tree.seats[seat - 1].player * tree.players + here.player
     if round_ and tree.lowest_pair[round_] < tree.lowest_pair[round_ - 1]:
         return False
-    # With no groups of one, `first` leads every round, and all later partners are above `second`.
-    # Those are the options that this seat has left.
+    # With no groups of one, the same player leads every round, and all their later partners are
+    # above this one. Those are the options that this seat has left.
     partners = 0
-    for word in range(tree.options.shape[1]):
-        partners += count_bits(tree.options[seat, word])
-    needed = tree.end[seat] - seat - 1 + (tree.rounds - round_ - 1) * (tree.small - 1)
-    return bool(partners >= needed)
+    for word in range(len(here.options)):
+        partners += count_bits(here.options[word])
+    return bool(partners >= here.end - seat - 1 + (tree.rounds - round_ - 1) * (tree.small - 1))
 
 
 @routine
 def _is_first_of_its_kind(tree: Tree, seat: int) -> bool:
-    player = tree.seated[seat]
-    group = tree.home[player]
+    player, unplaced = tree.seats[seat].player, tree.seats[seat].unplaced
+    group, leader_of = tree.home[player], tree.leader_in_second
     start, size = tree.starts[group], tree.starts[group + 1] - tree.starts[group]
-    tree.leader_in_second[player] = tree.leader[seat]
-    if player > start and _is_unplaced(tree, player - 1):
+    leader_of[player] = tree.seats[seat].leader
+    if player > start and _holds(unplaced, player - 1):
         return False
     if group == 0 or start - tree.starts[group - 1] != size:
         return True
     for earlier in range(start, player):
-        twin = earlier - size
-        if (
-            _is_unplaced(tree, twin)
-            or tree.leader_in_second[twin] != tree.leader_in_second[earlier]
-        ):
+        if _holds(unplaced, earlier - size) or leader_of[earlier - size] != leader_of[earlier]:
             return True
     # So far the group before was used just as this one was, so it must give a player first.
-    return not _is_unplaced(tree, player - size)
+    return not _holds(unplaced, player - size)
 
 
 @step
-def _is_unplaced(tree: Tree, player: int) -> bool:
-    return bool(tree.unplaced[0, player >> 6] >> (player & 63) & 1)
+def _holds(bits: Array, player: int) -> bool:
+    return bool(bits[player >> 6] >> (player & 63) & 1)
 
 
 @step
 def _toggle_meetings(tree: Tree, round_start: int) -> None:
     """Record a finished round's meetings, or forget them. Within the round they do not matter."""
-    for seat in range(round_start, round_start + tree.players):
-        for earlier in range(tree.leader[seat], seat):
-            _toggle(tree.unmet, tree.seated[seat], tree.seated[earlier])
-            _toggle(tree.unmet, tree.seated[earlier], tree.seated[seat])
+    for seat in range(natural(round_start), round_start + tree.players):
+        here, last = tree.seats[natural(seat)], tree.seats[natural(seat)].end - 1
+        before, after = tree.seats[natural(here.leader)].unplaced, tree.seats[natural(last)].unplaced
+        unmet = tree.unmet[natural(here.player)].bits
+        for word in range(len(unmet)):
+            unmet[word] ^= before[word] ^ after[word]  # the group, but for its last player
+        _toggle(unmet, tree.seats[natural(last)].player)
+        _toggle(unmet, here.player)

@@ -1,15 +1,26 @@
 """What the golfer kernels share: array types, random numbers and bit counting."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numba.core.types import boolean
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from problems.kernel import routine
+from problems.kernel import F, kernel, routine
 
 Array: TypeAlias = NDArray[Any]
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that, like all it calls, allocates nothing and so counts no references.
+
+    Numba otherwise counts a reference to every array of a tuple at every step that is handed it,
+    which makes these kernels up to 30 times slower.
+    """
+    compiled: Any = kernel(function)
+    compiled.targetoptions["_nrt"] = False
+    return cast(F, compiled)
 
 
 def new_dice(seed: int) -> Array:
@@ -35,5 +46,15 @@ def _lowest_bit(_context: Any, word: Any) -> Any:
     return word(word), emit
 
 
+def _natural(_context: Any, number: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        builder.assume(builder.icmp_signed(">=", args[0], args[0].type(0)))
+        return args[0]
+
+    return number(number), emit
+
+
+natural: Any = intrinsic(_natural)
+"""Promises that an index is not negative, which spares Numba's code for counting from the end."""
 count_bits: Any = intrinsic(_count_bits)
 lowest_bit: Any = intrinsic(_lowest_bit)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from problems.golfer.compiled import Array, new_dice, roll
+from problems.golfer.compiled import Array, lean_kernel, new_dice, roll
 from problems.golfer.instance import Instance
-from problems.kernel import kernel, routine, step
+from problems.kernel import routine, step
 
 PLAYERS_PRICED = 12
 SHORTEST_TABU, TABU_SPREAD = 3, 10
@@ -58,7 +58,7 @@ def improve(
     return _search(board, best, frozen, work), best
 
 
-@kernel
+@lean_kernel
 def shuffle(seats: Array, dice: Array) -> None:
     """Fill each round with the players in a random order."""
     for round_ in range(len(seats)):
@@ -68,7 +68,7 @@ def shuffle(seats: Array, dice: Array) -> None:
             seats[round_, seat] = player
 
 
-@kernel
+@lean_kernel
 def _search(board: Board, best: Array, frozen: int, work: int) -> int:
     rounds, players = board.seats.shape
     repeats = fewest = _set_up(board)
