@@ -11,6 +11,8 @@ class Excused:
 
     wall: float = 0.0
     cpu: float = 0.0
+    depth: int = 0
+    """Above zero while it is doing so."""
 
 
 excused = Excused()

@@ -9,5 +9,13 @@ class InputError(FarmError):
     """A request, option or file cannot be used."""
 
 
+class NotFound(InputError):
+    """There is no such job or batch."""
+
+
+class ServiceError(FarmError):
+    """The database or the broker cannot be reached or used."""
+
+
 class WrongAnswer(Exception):
     """A checker refused what a solver produced. The job fails."""

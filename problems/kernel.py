@@ -44,6 +44,17 @@ def kernel(function: F) -> F:
         settings.CACHE_DIR = usual
 
 
+def lean_kernel(function: F) -> F:
+    """A kernel that, like all it calls, allocates nothing and so counts no references.
+
+    Numba otherwise counts a reference to every array of a tuple at every step that is handed it,
+    which can make a kernel 30 times slower.
+    """
+    compiled: Any = kernel(function)
+    compiled.targetoptions["_nrt"] = False
+    return cast(F, compiled)
+
+
 def routine(function: F) -> F:
     # Without wrappers for calls from Python, compiling takes about half as long.
     jit: Any = numba.njit
@@ -80,16 +91,14 @@ def _reachable_from(source: Path) -> set[Path]:
 class _ExcuseCompiling(event.Listener):
     """Stops the solvers' clocks while Numba compiles or loads from its cache."""
 
-    depth = 0
-
     def on_start(self, event: event.Event) -> None:
-        if self.depth == 0:
+        if excused.depth == 0:
             self.wall, self.cpu = time.monotonic(), time.thread_time()
-        self.depth += 1
+        excused.depth += 1
 
     def on_end(self, event: event.Event) -> None:
-        self.depth -= 1
-        if self.depth == 0:
+        excused.depth -= 1
+        if excused.depth == 0:
             excused.wall += time.monotonic() - self.wall
             excused.cpu += time.thread_time() - self.cpu
 
@@ -106,5 +115,5 @@ class _AnnounceCompiling(event.Listener):
         pass
 
 
-event.register("numba:compiler_lock", _ExcuseCompiling())
-event.register("numba:compile", _AnnounceCompiling())
+event.register("numba:compiler_lock", _ExcuseCompiling())  # type: ignore[no-untyped-call]
+event.register("numba:compile", _AnnounceCompiling())  # type: ignore[no-untyped-call]

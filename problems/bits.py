@@ -1,0 +1,40 @@
+"""What kernels share: bit counting, and random numbers that are the same on every machine."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numba.core.types import boolean
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from problems.kernel import routine
+
+Array: TypeAlias = NDArray[Any]
+
+
+def new_dice(seed: int) -> Array:
+    """The state of a random number generator."""
+    return np.array([seed], np.uint64)
+
+
+@routine
+def roll(dice: Array, sides: int) -> int:
+    """A number below `sides`, from the high half of a 64-bit linear congruential generator."""
+    dice[0] = dice[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return int(np.int64(dice[0] >> np.uint64(32)) * sides >> 32)
+
+
+def _count_bits(_context: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+def _lowest_bit(_context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(boolean, False))
+
+    return word(word), emit
+
+
+count_bits: Any = intrinsic(_count_bits)
+lowest_bit: Any = intrinsic(_lowest_bit)
+"""The index of the lowest bit that is set."""

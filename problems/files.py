@@ -1,0 +1,95 @@
+"""Finds the puzzle files that a request names: files, folders, standard input, or plain text."""
+
+import os
+import re
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from problems.errors import InputError
+from problems.options import Inputs, Option, Shape
+
+MAX_BYTES = 64 * 2**20
+
+SOURCE_OPTIONS = (
+    Option(
+        "files", "Files or folders; - for standard input.", shape=Shape.FILES, metavar="FILE..."
+    ),
+    Option("text", "The contents of a puzzle file.", shape=Shape.DATA),
+    Option("name", "A name for a puzzle that comes from no file.", shape=Shape.DATA),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    """For jobs: the file's name without folders."""
+    label: str
+    """For messages: the path as the user gave it."""
+    ending: str
+    """In lower case, with its dot; empty if there is none."""
+    data: bytes
+
+    @property
+    def text(self) -> str:
+        """A stray byte in a title does no harm, and one in a clue is reported as a bad token."""
+        if b"\0" in self.data:
+            raise InputError(f"{self.label} is not a text file; save it as UTF-8 text")
+        return self.data.decode("utf-8-sig", errors="replace")
+
+
+def sources(inputs: Inputs, endings: Collection[str]) -> Iterator[Source | InputError]:
+    """Of a folder, the files with these endings, in subfolders too, with numbers in order."""
+    paths = inputs.get("files", [])
+    if "text" in inputs:
+        if not isinstance(inputs["text"], str):
+            raise InputError("text must be a string: the contents of a puzzle file")
+        name = str(inputs.get("name", "puzzle"))
+        yield Source(name, name, _ending(name), inputs["text"].encode(errors="replace"))
+    elif not paths:
+        raise InputError("name at least one file or folder, or - for standard input")
+    for path in map(str, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        if path == "-":
+            yield _source("stdin", "standard input", sys.stdin.buffer.read(MAX_BYTES + 1))
+        elif os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+            yield from _folder(path, endings)
+        else:
+            yield _file(path)
+
+
+def _folder(folder: str, endings: Collection[str]) -> Iterator[Source | InputError]:
+    found: list[str] = []
+    unreadable: list[OSError] = []
+    for parent, subfolders, names in os.walk(folder, onerror=unreadable.append):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        wanted = (name for name in names if not name.startswith(".") and _ending(name) in endings)
+        found += (f"{parent.rstrip(os.sep)}{os.sep}{name}" for name in wanted)
+    for error in unreadable:
+        yield InputError(f"{error.filename}: {error.strerror}")
+    if not found and not unreadable:
+        yield InputError(f"{folder} holds no file that ends in {', '.join(sorted(endings))}")
+    yield from map(_file, sorted(found, key=_with_numbers_in_order))
+
+
+def _file(path: str) -> Source | InputError:
+    try:
+        with Path(path).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size or MAX_BYTES
+            return _source(Path(path).name, path, file.read(min(size, MAX_BYTES) + 1))
+    except (OSError, ValueError) as error:
+        return InputError(f"{path}: {getattr(error, 'strerror', error)}")
+
+
+def _source(name: str, label: str, data: bytes) -> Source | InputError:
+    if len(data) > MAX_BYTES:
+        return InputError(f"{label} is over the limit of {MAX_BYTES // 2**20} MB for one file")
+    return Source(name, label, _ending(name), data)
+
+
+def _ending(name: str) -> str:
+    return name[name.rfind(".") :].lower() if "." in name else ""
+
+
+def _with_numbers_in_order(path: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)

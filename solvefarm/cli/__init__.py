@@ -1,0 +1,52 @@
+"""The `solvefarm` command. Its modules import the farm only once a command runs, to start fast."""
+
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from problems.errors import FarmError, InputError
+from solvefarm.cli import control, history, solve, status, worker
+from solvefarm.cli.common import Exit, farm_options, log_to_terminal, say
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="solvefarm")
+@farm_options
+def solvefarm() -> None:
+    """Solve golfer schedules, puzzles and your own constraint problems, on one machine or many.
+
+    \b
+    Try: solvefarm solve golfer -p 15 -g 5 -r 7
+    """
+
+
+for module in (solve, worker, status, history, control):
+    for command in module.COMMANDS:
+        solvefarm.add_command(command)
+
+
+def main() -> NoReturn:
+    log_to_terminal()
+    try:
+        code = solvefarm.main(prog_name="solvefarm", standalone_mode=False) or Exit.ANSWERED
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        code = Exit.BAD_INPUT
+    except click.ClickException as error:
+        say(f"Error: {error.format_message()}")
+        code = Exit.BAD_INPUT
+    except FarmError as error:
+        say("\n".join(f"Error: {line}" for line in str(error).splitlines()))
+        code = Exit.BAD_INPUT if isinstance(error, InputError) else Exit.UNANSWERED
+    except (click.Abort, KeyboardInterrupt):
+        code = Exit.INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = Exit.UNANSWERED
+    except OSError as error:
+        say(f"Error: {error}")
+        code = Exit.UNANSWERED
+    sys.exit(int(code))

@@ -1,0 +1,60 @@
+"""Prints jobs with their answers."""
+
+import json
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from problems import registry
+from problems.work import Goal, Search, Strategy, Verdict
+from solvefarm.cli import files
+from solvefarm.cli.common import Exit, counted, duration, say, show
+from solvefarm.results import describe
+from storage.history import Job
+from storage.states import State, standing
+
+quoted = shlex.quote
+
+
+def present(jobs: Sequence[Job], as_json: bool, output: Path | None, unreadable: int = 0) -> Exit:
+    """Print the jobs and a summary, write the file if one is asked for, and give the exit code."""
+    tally: Counter[str] = Counter()
+    answered = True
+    for number, job in enumerate(jobs):
+        tally[standing(job.state, job.verdict)] += 1
+        answered &= job.answered
+        if as_json:
+            print(json.dumps(job.as_json()))
+        else:
+            show("\n" * bool(number) + in_words(job))
+    if len(jobs) + unreadable > 1:
+        say(f"{counted(len(jobs), 'job')}: {summary({**tally, 'unreadable': unreadable})}")
+    if output:
+        files.write(output, jobs)
+    return Exit.ANSWERED if answered else Exit.UNANSWERED
+
+
+def summary(tally: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in tally.items() if count)
+
+
+def in_words(job: Job) -> str:
+    return "\n".join(filter(None, [headline(job), job.reason, describe(job).rstrip("\n")]))
+
+
+def headline(job: Job) -> str:
+    outcome = str(job.verdict if job.state == State.DONE else job.state)
+    if job.goal in (Goal.COUNT, Goal.ALL) and job.verdict != Verdict.UNSATISFIABLE:
+        solutions = counted(job.solution_count, "solution")
+        outcome += f", {'exactly' if job.exhausted else 'at least'} {solutions}"
+    details = filter(None, [f"job {job.id}", job.method, duration(job.solver_seconds)])
+    return f"{job.name}: {outcome} ({', '.join(details)})"
+
+
+def trace(jobs: Iterable[Job]) -> None:
+    for job in jobs:
+        problem = registry.named(job.problem)
+        search = Search(Goal(job.goal), Strategy(job.strategy), job.seed)
+        say(f"Trace of {job.name}:")
+        problem.trace(problem.load(job.instance), search, say)

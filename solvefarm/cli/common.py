@@ -1,0 +1,96 @@
+"""What the commands share: the farm's options, exit codes, and safe printing."""
+
+import logging
+import re
+import sys
+from collections.abc import Callable
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from solvefarm.farm import Farm
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Exit(IntEnum):
+    ANSWERED = 0
+    UNANSWERED = 1
+    BAD_INPUT = 2
+    INTERRUPTED = 130
+
+
+def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        context.meta[str(option.name)] = value
+
+
+def farm_options(command: F) -> F:
+    """--db and --broker, which may stand before or after a command's name."""
+    for flag, text in (
+        ("--broker", "Redis URL for Celery workers. [default: SOLVEFARM_BROKER, or a local pool]"),
+        ("--db", "SQLite or PostgreSQL URL. [default: SOLVEFARM_DB, or a file of your own]"),
+    ):
+        option = click.option(
+            flag, metavar="URL", help=text, expose_value=False, callback=_remember
+        )
+        command = option(command)
+    return command
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
+
+
+def open_farm() -> "Farm":
+    from solvefarm.farm import Farm
+
+    context = click.get_current_context()
+    return context.with_resource(Farm(context.meta.get("db"), context.meta.get("broker")))
+
+
+def target_of(word: str) -> str | int:
+    """A number is a job; anything else is a batch."""
+    return int(word) if word.isdecimal() and len(word) < 30 else word
+
+
+def plain(text: str) -> str:
+    """Text with nothing in it that a terminal would take for a command."""
+    return _CONTROL.sub("?", text)
+
+
+def show(text: str) -> None:
+    """Print an answer."""
+    print(plain(text))
+
+
+def say(text: str) -> None:
+    """Print progress or a message."""
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.1f} ms"
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+class _PlainFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return plain(super().format(record))
+
+
+def log_to_terminal(level: int = logging.WARNING, layout: str = "%(message)s") -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PlainFormatter(layout))
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.getLogger("solvefarm").setLevel(level)

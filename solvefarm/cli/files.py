@@ -1,0 +1,52 @@
+"""Writes answers to the file that -o names."""
+
+import json
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from problems import registry
+from problems.errors import InputError
+from solvefarm.cli.common import say
+from solvefarm.results import describe, result_of
+from storage.history import Job
+
+_FOR_ANY_PROBLEM = (".jsonl", ".json", ".txt")
+"""What `--json` prints, the same as one document, and the printed answers. A problem's own
+format for one of these endings goes first."""
+
+
+def check_writable(path: Path, problems: Collection[str]) -> None:
+    """Refuse before solving what would fail after it."""
+    own = registry.named(next(iter(problems))).writers() if len(problems) == 1 else {}
+    endings = sorted({*own, *_FOR_ANY_PROBLEM})
+    if path.suffix.lower() not in endings:
+        raise InputError(f"cannot write {path}: its ending must be one of {', '.join(endings)}")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: it is a folder, or you may not write there")
+
+
+def write(path: Path, jobs: Sequence[Job]) -> None:
+    jobs = list(jobs)
+    problems = {job.problem for job in jobs}
+    check_writable(path, problems)
+    ending = path.suffix.lower()
+    writer = registry.named(jobs[0].problem).writers().get(ending) if len(problems) == 1 else None
+    if writer and not any(job.solutions or job.best or job.notes for job in jobs):
+        say(f"There is no answer to write, so {path} was left alone.")
+        return
+    path.write_bytes(writer([*map(result_of, jobs)]) if writer else _general(ending, jobs).encode())
+    say(f"Wrote {path}")
+
+
+def _general(ending: str, jobs: Sequence[Job]) -> str:
+    if ending == ".txt":
+        return "\n".join(
+            f"{job.name}: {job.verdict or job.state}\n{describe(job)}\n" for job in jobs
+        )
+    documents = [job.as_json() for job in jobs]
+    if ending == ".json":
+        documents = [documents[0] if len(jobs) == 1 else documents]  # type: ignore[list-item]
+    return "".join(json.dumps(document) + "\n" for document in documents)

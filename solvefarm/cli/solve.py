@@ -1,0 +1,179 @@
+"""solve, submit and wait."""
+
+import json
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from problems.errors import InputError
+from solvefarm import settings
+from solvefarm.cli.common import (
+    Exit,
+    counted,
+    farm_options,
+    json_option,
+    open_farm,
+    say,
+    show,
+    target_of,
+)
+from solvefarm.cli.problem_commands import ProblemGroup
+from submitter.request import Request
+
+if TYPE_CHECKING:
+    from solvefarm.farm import Farm, Submission, Target
+
+Requests = Sequence[Request | InputError]
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write the answers, in the format of the file's ending.",
+)
+workers_option = click.option(
+    "--workers", type=int, metavar="N", help="Local processes. [default: all cores]"
+)
+trace_option = click.option("--trace", is_flag=True, help="First show each step of the solving.")
+
+
+def _solve(
+    requests: Requests,
+    batch: str | None,
+    until: str | None,
+    dry_run: bool,
+    workers: int | None,
+    output: Path | None,
+    trace: bool,
+    as_json: bool,
+) -> int:
+    from solvefarm.cli import answers, files
+
+    if dry_run:
+        return _dry_run(requests, as_json)
+    settings.processes(workers)
+    if output:
+        files.check_writable(output, {r.problem for r in requests if isinstance(r, Request)})
+    farm = open_farm()
+    if farm._broker:
+        farm._broker.check()
+    submission = _store(farm, requests, batch, until)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if trace:
+            answers.trace(farm.results(submission))
+        _watch(farm, submission, None, workers)
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        paused = farm.pause(submission)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        answers.present(farm.results(submission), as_json, None, len(submission.rejected))
+        name = answers.quoted(submission.batch)
+        say(f"Paused {counted(paused, 'job')}.")
+        say(f"To go on: solvefarm resume {name} && solvefarm wait {name}")
+        return Exit.INTERRUPTED
+    code = answers.present(farm.results(submission), as_json, output, len(submission.rejected))
+    return Exit.BAD_INPUT if submission.rejected else code
+
+
+def _submit(
+    requests: Requests, batch: str | None, until: str | None, dry_run: bool, as_json: bool
+) -> int:
+    from solvefarm.cli.answers import quoted
+
+    if dry_run:
+        return _dry_run(requests, as_json)
+    farm = open_farm()
+    submission = _store(farm, requests, batch, until)
+    if as_json:
+        for job in farm.results(submission):
+            print(json.dumps(job.as_json()))
+    else:
+        show(submission.batch)
+    jobs = counted(len(submission.job_ids), "job")
+    if submission.broker_error:
+        say(f"Error: {submission.broker_error}; stored {jobs}, to start when it is back")
+    else:
+        say(f"Stored {jobs}. For the answers: solvefarm wait {quoted(submission.batch)}")
+    if submission.rejected:
+        return Exit.BAD_INPUT
+    return Exit.UNANSWERED if submission.broker_error else Exit.ANSWERED
+
+
+def _store(farm: "Farm", requests: Requests, batch: str | None, until: str | None) -> "Submission":
+    from submitter.planning import TIME_LIMIT_TO_OPTIMISE
+
+    submission = farm.submit_all(requests, batch=batch, until=until)
+    for message in submission.rejected:
+        say(f"Error: {message}")
+    if not any(isinstance(each, Request) and each.time_limit for each in requests):
+        first = farm.job(submission.job_ids[0])
+        if first.verdict is None and first.time_limit == TIME_LIMIT_TO_OPTIMISE:
+            say(f"Seeking the best for up to {first.time_limit:g} s; --time-limit changes that.")
+    return submission
+
+
+def _dry_run(requests: Requests, as_json: bool) -> int:
+    from submitter.planning import drafts
+
+    rejected: list[str] = []
+    count = 0
+    for draft in drafts(requests, rejected):
+        count += 1
+        keys = ("problem", "name", "goal", "strategy", "time_limit", "priority")
+        job = {key: getattr(draft.account, key) for key in keys}
+        line = "{problem} {name}: goal {goal}, time limit {time_limit:g} s, priority {priority}"
+        show(json.dumps(job) if as_json else line.format(**job))
+    for message in rejected:
+        say(f"Error: {message}")
+    say(f"{counted(count, 'job')} would run. Nothing was stored.")
+    return Exit.BAD_INPUT if rejected else Exit.ANSWERED
+
+
+def _watch(farm: "Farm", target: "Target", timeout: str | None, workers: int | None) -> None:
+    from solvefarm.cli.progress import ProgressLine
+
+    with ProgressLine(len(farm.results(target))) as line:
+        farm.wait(target, timeout=timeout, workers=workers, on_progress=line.update)
+
+
+@click.command()
+@click.argument("batch")
+@click.option("--timeout", metavar="10m", help="Give up after this long. The batch goes on.")
+@workers_option
+@output_option
+@json_option
+@farm_options
+def wait(
+    batch: str, timeout: str | None, workers: int | None, output: Path | None, as_json: bool
+) -> int:
+    """Wait until a batch ends, then print its answers.
+
+    With no broker and no worker running, the batch is solved here meanwhile.
+    """
+    from solvefarm.cli import answers, files
+
+    farm, target = open_farm(), target_of(batch)
+    if output:
+        files.check_writable(output, {job.problem for job in farm.results(target)[:1]})
+    try:
+        _watch(farm, target, timeout, workers)
+    except TimeoutError as error:
+        say(f"{batch} is {error}.")
+    return answers.present(farm.results(target), as_json, output)
+
+
+COMMANDS = (
+    ProblemGroup(
+        "solve",
+        "Submit, wait with live progress, and print the answers.",
+        _solve,
+        (workers_option, output_option, trace_option),
+    ),
+    ProblemGroup("submit", "Store and queue jobs, print the batch's name, and return.", _submit),
+    wait,
+)

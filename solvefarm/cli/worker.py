@@ -1,0 +1,50 @@
+"""worker."""
+
+import logging
+import socket
+
+import click
+
+from problems import registry
+from solvefarm import settings
+from solvefarm.cli.common import Exit, farm_options, log_to_terminal, open_farm, say
+
+
+@click.command()
+@click.option("-c", "--concurrency", type=int, metavar="N", help="Processes. [default: all cores]")
+@click.option("--until-idle", is_flag=True, help="Exit when no work is left.")
+@click.option(
+    "--problem",
+    "problems",
+    multiple=True,
+    metavar="NAME",
+    help="Run only this problem; may be repeated. [default: all that are installed]",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Log every slice, not only trouble.")
+@click.option("--check", is_flag=True, help="Exit 0 if a worker on this host is alive, else 1.")
+@farm_options
+def worker(
+    concurrency: int | None, until_idle: bool, problems: tuple[str, ...], verbose: bool, check: bool
+) -> int:
+    """Run units: as a Celery worker, or with no broker as a local pool on the database."""
+    processes = settings.processes(concurrency)
+    farm = open_farm()
+    if check:
+        if any(each.alive and each.host == socket.gethostname() for each in farm.status().workers):
+            return Exit.ANSWERED
+        say("No worker on this host has shown a sign of life lately.")
+        return Exit.UNANSWERED
+    log_to_terminal(logging.DEBUG if verbose else logging.INFO, "%(asctime)s %(message)s")
+    names = problems or registry.names()
+    if farm._broker:
+        from worker.celery_worker import CeleryWorker
+
+        CeleryWorker(farm._database, farm._broker, processes, names).run(until_idle)
+    else:
+        from worker.local import run_worker
+
+        run_worker(farm._database, processes, names, until_idle)
+    return Exit.ANSWERED
+
+
+COMMANDS = (worker,)

@@ -1,0 +1,217 @@
+"""The Python API: submit jobs, wait for them, and query the history."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from problems.errors import InputError, ServiceError
+from solvefarm import settings
+from solvefarm.waiting import Waiter
+from storage import control, fleet, history, intake, listing, overview, schema, scope
+from storage.database import Database
+from storage.history import Job
+from storage.overview import Progress, Status
+from storage.scope import Scope
+from submitter import times
+from submitter.planning import Planner, drafts
+from submitter.request import DEFAULT_SOLUTIONS, Request, batch_name
+
+if TYPE_CHECKING:
+    from submitter.broker import Broker
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """The jobs that one call stored."""
+
+    batch: str
+    job_ids: Sequence[int] = field(repr=False)
+    rejected: Sequence[str]
+    """What could not be read, one message each. The rest went in."""
+    broker_error: str | None
+    """Set if the broker was away. The jobs are stored, and start when it is back."""
+
+
+Target: TypeAlias = Submission | str | int
+"""A submission, a batch's name, or a job's id."""
+
+
+class Farm:
+    """A database, and optionally a broker. Both default to the SOLVEFARM_ settings."""
+
+    def __init__(self, db: str | None = None, broker: str | None = None) -> None:
+        self._database = Database(settings.database_url(db))
+        self._broker: Broker | None = None
+        if url := settings.broker_url(broker):
+            from submitter import broker as celery_broker  # Only now: Celery is slow to import.
+
+            self._broker = celery_broker.Broker(url)
+        farm_id = schema.prepare(self._database)
+        if self._broker:
+            self._broker.farm_id = farm_id
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.disconnect()
+        if self._broker:
+            self._broker.close()
+
+    def submit(
+        self,
+        problem: str,
+        /,
+        *,
+        goal: str = "one",
+        strategy: str = "auto",
+        time_limit: float | str | None = None,
+        priority: int = 0,
+        seed: int | None = None,
+        max_solutions: int = DEFAULT_SOLUTIONS,
+        attempts: int | None = None,
+        fresh: bool = False,
+        batch: str | None = None,
+        until: datetime | str | None = None,
+        **inputs: Any,
+    ) -> Submission:
+        """Store and queue the jobs that a problem's inputs give.
+
+        >>> farm.submit("golfer", groups=5, size=3, rounds="5..7", time_limit="30s")
+        """
+        request = Request(
+            problem,
+            inputs,
+            goal=goal,
+            strategy=strategy,
+            time_limit=time_limit,
+            priority=priority,
+            seed=seed,
+            max_solutions=max_solutions,
+            attempts=attempts,
+            fresh=fresh,
+        )
+        return self.submit_all([request], batch=batch, until=until)
+
+    def submit_all(
+        self,
+        requests: Iterable[Request | InputError],
+        *,
+        batch: str | None = None,
+        until: datetime | str | None = None,
+    ) -> Submission:
+        """Store the jobs of many requests in one transaction, and queue them.
+
+        An error among the requests is passed on in `Submission.rejected`. If nothing at all can
+        be run, InputError is raised and nothing is stored.
+        """
+        name = batch_name(batch)
+        deadline = None if until is None else times.deadline(until)
+        rejected: list[str] = []
+        jobs = list(Planner(self._database, rejected).plan(drafts(requests, rejected)))
+        if not jobs:
+            raise InputError("\n".join(dict.fromkeys(rejected)) or "there is nothing to solve")
+        intake.store(self._database, name, deadline, jobs)
+        waiting: Counter[str] = Counter()
+        for account in (job.account for job in jobs if not job.account.ended):
+            waiting[account.problem] += account.open_units
+        ids = [job.account.id for job in jobs]
+        return Submission(name, ids, list(dict.fromkeys(rejected)), self._queue(waiting))
+
+    def wait(
+        self,
+        target: Target,
+        *,
+        timeout: float | str | None = None,
+        workers: int | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> Sequence[Job]:
+        """Block until no job is queued or running, and return them in the order submitted.
+
+        With no broker, a submission is solved by a pool of `workers` processes, all cores by
+        default; so is a batch or a job, unless a `solvefarm worker` is at it.
+        Raises TimeoutError after `timeout`, and leaves the jobs as they are.
+        """
+        seconds = math.inf if timeout is None else times.seconds("the timeout", timeout)
+        processes = None if self._broker else settings.processes(workers)
+        jobs = self._scope(target)
+        eager = isinstance(target, Submission) or workers is not None
+        if not Waiter(self._database, jobs, processes, eager).wait(seconds, on_progress):
+            raise TimeoutError(f"still not finished after {seconds:g} s")
+        return history.in_scope(self._database, jobs)
+
+    def results(self, target: Target) -> Sequence[Job]:
+        """The jobs as they stand now, with their answers, in the order submitted."""
+        return history.in_scope(self._database, self._scope(target))
+
+    def job(self, job_id: int) -> Job:
+        return self.results(job_id)[0]
+
+    def jobs(
+        self,
+        *,
+        batch: str | None = None,
+        problem: str | None = None,
+        state: str | None = None,
+        verdict: str | None = None,
+        since: datetime | float | str | None = None,
+        limit: int | None = None,
+    ) -> Iterator[Job]:
+        """The latest jobs that match, in the order submitted, without instances or solutions."""
+        if since is not None and not isinstance(since, datetime):
+            since = datetime.now(UTC) - timedelta(seconds=times.seconds("since", since))
+        wanted = listing.Filter(batch, problem, state, verdict, since)
+        ids = listing.job_ids(self._database, wanted, limit)
+        return history.read(self._database, ids, answers=False)
+
+    def status(self, batch: str | None = None) -> Status:
+        """The workers, and one batch or else the open and the latest batches."""
+        batch_id = None if batch is None else self._scope(batch).batch_id
+        return overview.status(self._database, batch_id)
+
+    def cancel(self, target: Target) -> int:
+        """End unfinished jobs for good, keeping what they found. Returns how many."""
+        return control.cancel(self._database, self._scope(target))
+
+    def pause(self, target: Target) -> int:
+        """Start no more slices of these jobs. Returns how many were paused."""
+        return control.pause(self._database, self._scope(target))
+
+    def resume(
+        self,
+        target: Target,
+        *,
+        time_limit: float | str | None = None,
+        until: datetime | str | None = None,
+    ) -> int:
+        """Continue paused, failed and unsettled jobs from where they stopped. Returns how many.
+
+        `time_limit` is solver time from now on, which a job that has used up its own needs.
+        """
+        seconds = None if time_limit is None else times.seconds("the time limit", time_limit)
+        deadline = None if until is None else times.deadline(until)
+        return control.resume(self._database, self._scope(target), seconds, deadline)
+
+    def _scope(self, target: Target) -> Scope:
+        if isinstance(target, Submission):
+            batch_id = scope.of_batch(self._database, target.batch).batch_id
+            return Scope(batch_id, target.job_ids[0], target.job_ids[-1])
+        if isinstance(target, int):
+            return scope.of_job(self._database, target)
+        return scope.of_batch(self._database, target)
+
+    def _queue(self, waiting: Counter[str]) -> str | None:
+        if self._broker and waiting:
+            try:
+                processes = fleet.processes(self._database)
+                for problem, units in waiting.items():
+                    self._broker.top_up(problem, units, processes)
+            except ServiceError as error:
+                return str(error)
+        return None

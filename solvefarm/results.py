@@ -1,0 +1,27 @@
+"""Hands a stored job to its problem, to be shown or written."""
+
+import json
+
+from problems import registry
+from problems.work import Result
+from storage.history import Job
+
+
+def result_of(job: Job) -> Result:
+    return Result(
+        job.name,
+        job.instance,
+        job.verdict,
+        job.solutions,
+        job.best,
+        job.reason,
+        job.method,
+        job.notes,
+    )
+
+
+def describe(job: Job) -> str:
+    """The answer as text; plain JSON on a machine that lacks the job's problem."""
+    if job.problem in registry.BUILT_IN or job.problem in registry.names():
+        return registry.named(job.problem).describe(result_of(job))
+    return "\n".join(map(json.dumps, job.solutions))

@@ -1,0 +1,67 @@
+"""Waits for jobs, and runs them here when there is no broker and nobody else will."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from storage import control, overview
+from storage.database import Database, patiently
+from storage.overview import Progress
+from storage.scope import Scope
+from worker.local import LocalPool
+
+_SURVEY_SECONDS = 2.0
+_PROGRESS_SECONDS = 0.25
+
+
+class Waiter:
+    """With `processes`, it runs a local pool: at once if `eager`, or else when no worker can."""
+
+    def __init__(
+        self, database: Database, scope: Scope, processes: int | None, eager: bool
+    ) -> None:
+        self._database, self._scope = database, scope
+        self._processes, self._eager = processes, eager
+        self._pool: LocalPool | None = None
+        self._cleanup = ExitStack()
+        self._why_waiting: str | None = None
+        self._surveyed_at = self._reported_at = -math.inf
+
+    def wait(self, timeout: float, on_progress: Callable[[Progress], None] | None) -> bool:
+        """Returns False if the time ran out first."""
+        started = time.monotonic()
+        with self._cleanup:
+            while patiently(lambda: self._look(on_progress), lambda: _since(started) > timeout):
+                if _since(started) > timeout:
+                    return False
+                time.sleep(min(0.2, 0.005 + _since(started) / 100))
+            if self._pool:
+                self._pool.drain_seconds = 0.0  # Whatever still runs belongs to a job that is over.
+        return True
+
+    def _look(self, on_progress: Callable[[Progress], None] | None) -> bool:
+        if not overview.is_open(self._database, self._scope):
+            return False
+        if not self._pool and _since(self._surveyed_at) > _SURVEY_SECONDS:
+            self._survey()
+        if self._pool:
+            self._pool.tend()
+        if on_progress and _since(self._reported_at) > _PROGRESS_SECONDS:
+            on_progress(overview.progress(self._database, self._scope, self._why_waiting))
+            self._reported_at = time.monotonic()
+        return True
+
+    def _survey(self) -> None:
+        # With no worker alive, nobody else would notice a deadline.
+        control.end_overdue(self._database)
+        needs = overview.needs(self._database, self._scope)
+        self._why_waiting = overview.unserved(self._database, self._scope, needs)
+        if needs and self._processes and (self._eager or self._why_waiting):
+            pool = LocalPool(self._database, self._processes, list(needs), self._scope, 3.0)
+            self._pool, self._why_waiting = self._cleanup.enter_context(pool), None
+        self._surveyed_at = time.monotonic()
+
+
+def _since(moment: float) -> float:
+    return time.monotonic() - moment

@@ -1,0 +1,236 @@
+"""Every change to a job goes through here, so that its units and its batch's tallies follow.
+
+PostgreSQL locks are always taken in one order, which rules out deadlocks: jobs by id, then their
+units, then batches by id. A claim takes them in another order, but never waits for one.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+
+from problems.work import Answer, Kind, Rating, Unit
+from storage.account import Account
+from storage.columns import Now
+from storage.report import Report, storable
+from storage.states import OPEN, State, UnitState, standing
+from storage.tables import JobRow, PlacementRow, ScheduleRow, SolutionRow, UnitRow
+from storage.tallies import BatchChange, record_changes
+
+T = TypeVar("T")
+
+NOMINAL_SLICE = 1.0
+"""Seconds between the `due` of one unit and that of its job's next."""
+
+UNLEASED = {"token": None, "lease_ends": None, "worker_id": None, "pid": None}
+
+_FIELDS = [field.name for field in fields(Account)]
+_CHANGING = ["time_limit", "max_attempts", *_FIELDS[_FIELDS.index("state") :]]
+_LOCK_JOBS = (
+    select(Now(), *(getattr(JobRow, name) for name in _FIELDS))
+    .order_by(JobRow.id)
+    .with_for_update(key_share=True)
+)
+_SAVE_JOB = update(JobRow).where(JobRow.id == bindparam("job"))
+
+
+def chunks(items: Iterable[T], size: int) -> Iterable[list[T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
+
+
+class Books:
+    """The changes of one transaction. Lock or add jobs, post reports to them, then `save`."""
+
+    def __init__(
+        self, connection: Connection, now: datetime | None = None, worker_id: int | None = None
+    ) -> None:
+        self.connection = connection
+        self.now = now
+        self.worker_id = worker_id
+        self._before: dict[Account, Account | None] = {}
+        self._units: list[tuple[Account, Unit, float]] = []
+        self._solutions: list[tuple[Account, str, Answer]] = []
+        self._schedules: list[tuple[Account, Answer, Rating]] = []
+
+    def lock(self, *where: ColumnElement[bool], limit: int | None = None) -> dict[int, Account]:
+        accounts = {}
+        for now, *values in self.connection.execute(_LOCK_JOBS.where(*where).limit(limit)):
+            columns = dict(zip(_FIELDS, values, strict=True))
+            account = accounts[columns["id"]] = Account(**columns)
+            self._before[account] = Account(**columns)
+            self.now = datetime.fromtimestamp(now, UTC)
+        return accounts
+
+    def add(self, account: Account) -> None:
+        self._before[account] = None
+
+    def post(self, account: Account, report: Report) -> None:
+        """Add what a plan or a slice found to its job, and end the job if that settles it."""
+        outcome = report.outcome
+        account.solver_seconds += report.seconds
+        if report.failure:
+            account.error = report.traceback
+            account.stop(State.FAILED, report.failure)
+            return
+        account.counted += outcome.count
+        account.reason = storable(outcome.reason) if outcome.reason else account.reason
+        account.notes = {**account.notes, **outcome.notes}
+        if not account.stored and account.best_score is None:
+            account.method = outcome.method or account.method
+        improved = self._post_best(account, report)
+        self._post_solutions(account, report)
+        for unit in outcome.units:
+            if unit.kind is Kind.ATTEMPT and account.has_attempts_enough:
+                continue
+            due = account.solver_seconds * bool(account.slices) + account.open_units * NOMINAL_SLICE
+            self._units.append((account, unit, due))
+            account.open(unit.kind)
+        account.decide(outcome.impossible, improved.optimal if improved else None)
+
+    def _post_best(self, account: Account, report: Report) -> Rating | None:
+        best, rating = report.outcome.best, report.rating
+        if not (best and rating):
+            return None
+        if account.best_score is not None and list(rating.score) >= account.best_score:
+            return None
+        account.best_score, account.method = list(rating.score), best.method
+        self._schedules.append((account, best, rating))
+        return rating
+
+    def _post_solutions(self, account: Account, report: Report) -> None:
+        room = account.solutions_kept - account.stored
+        if room <= 0 or not report.solutions:
+            return
+        known = self._stored_digests(account, list(report.solutions)) if account.stored else ()
+        fresh = (item for item in report.solutions.items() if item[0] not in known)
+        for digest, answer in islice(fresh, room):
+            if not account.stored:
+                account.method = answer.method
+            account.stored += 1
+            self._solutions.append((account, digest, answer))
+
+    def _stored_digests(self, account: Account, digests: Sequence[str]) -> set[str]:
+        known = {digest for owner, digest, _ in self._solutions if owner is account}
+        query = select(SolutionRow.digest).where(SolutionRow.job_id == account.id)
+        for chunk in chunks(digests, 5000):
+            known.update(self.connection.scalars(query.where(SolutionRow.digest.in_(chunk))))
+        return known
+
+    def save(self, processes: int = 1) -> None:
+        """Write it all. `processes` is the size of the fleet that the batches share."""
+        for account in self._before:
+            if account.ended and not account.finished_at:
+                account.finished_at = self.now
+        self._save_jobs()
+        self._save_units()
+        self._save_solutions()
+        self._save_schedules()
+        record_changes(self.connection, self._batch_changes(), self.worker_id, processes)
+
+    def _save_jobs(self) -> None:
+        changed = [job for job, before in self._before.items() if before]
+        if changed:
+            rows = [{"job": job.id, **_columns(job, _CHANGING)} for job in changed]
+            self.connection.execute(_SAVE_JOB, rows)
+        added = [job for job, before in self._before.items() if not before]
+        if added:
+            rows = [{"created_at": self.now, **_columns(job, _FIELDS[1:])} for job in added]
+            ids = self.connection.scalars(insert(JobRow).returning(JobRow.id), rows)
+            # Both databases number rows in the order given, but may return them in any order.
+            for job, job_id in zip(added, sorted(ids), strict=True):
+                job.id = job_id
+
+    def _save_units(self) -> None:
+        dropped, stopped, paused, resumed = [], [], [], []
+        for job, before in self._before.items():
+            if not before or not job.open_units or job.state == before.state:
+                continue
+            if not job.resumable:
+                dropped.append(job.id)
+            elif job.ended:
+                stopped.append(job.id)
+            elif job.state == State.PAUSED:
+                paused.append(job.id)
+            elif before.state not in OPEN:
+                resumed.append(job.id)
+        if dropped:
+            self.connection.execute(delete(UnitRow).where(UnitRow.job_id.in_(dropped)))
+        self.move_units(stopped, None, state=UnitState.HELD, **UNLEASED)
+        self.move_units(paused, UnitState.WAITING, state=UnitState.HELD)
+        self.move_units(resumed, UnitState.HELD, state=UnitState.WAITING, crashes=0, losses=0)
+        self._insert(UnitRow, [_unit_row(*each) for each in self._units if each[0].resumable])
+
+    def move_units(self, job_ids: Sequence[int], source: UnitState | None, **values: Any) -> None:
+        if job_ids:
+            change = update(UnitRow).where(UnitRow.job_id.in_(job_ids)).values(values)
+            self.connection.execute(change.where(UnitRow.state == source) if source else change)
+
+    def _save_solutions(self) -> None:
+        rows = [
+            {"digest": digest, **self._found(job, answer)}
+            for job, digest, answer in self._solutions
+        ]
+        self._insert(SolutionRow, rows)
+
+    def _save_schedules(self) -> None:
+        for job, answer, rating in self._schedules:
+            row = {
+                **_columns(job, ("problem", "family", "solver_seconds")),
+                **self._found(job, answer),
+                "level": rating.level,
+                "summary": storable(rating.summary),
+                "score": list(rating.score),
+                "figures": dict(rating.figures),
+            }
+            schedule_id = self.connection.scalar(insert(ScheduleRow).returning(ScheduleRow.id), row)
+            placements = [
+                {"schedule_id": schedule_id, "round_number": r, "group_number": g, "player": player}
+                for r, g, player in rating.placements
+            ]
+            self._insert(PlacementRow, placements)
+
+    def _found(self, job: Account, answer: Answer) -> dict[str, Any]:
+        origin = {"job_id": job.id, "found_at": self.now, "worker_id": self.worker_id}
+        return origin | _columns(answer, ("method", "seed", "recipe", "solution"))
+
+    def _insert(self, table: type[Any], rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(insert(table), rows)
+
+    def _batch_changes(self) -> dict[int, BatchChange]:
+        changes: dict[int, BatchChange] = defaultdict(lambda: BatchChange(Counter()))
+        for job, before in self._before.items():
+            change = changes[job.batch_id]
+            change.standings[standing(job.state, job.verdict)] += 1
+            change.seconds += job.solver_seconds
+            if before:
+                change.standings[standing(before.state, before.verdict)] -= 1
+                change.seconds -= before.solver_seconds
+                change.slices += job.slices - before.slices
+        return changes
+
+
+def unit_state_for(job: Account) -> UnitState:
+    return UnitState.WAITING if job.state in OPEN and not job.overspent else UnitState.HELD
+
+
+def _unit_row(job: Account, unit: Unit, due: float) -> dict[str, Any]:
+    return {
+        **_columns(job, ("batch_id", "problem", "version", "priority")),
+        "job_id": job.id,
+        "due": due,
+        "kind": unit.kind.value,
+        "state": unit_state_for(job).value,
+        # A job's first unit may well be tiny. Any later one is known to belong to a large job.
+        "bundled": due == 0,
+        "payload": unit.payload,
+    }
+
+
+def _columns(source: object, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}

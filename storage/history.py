@@ -1,0 +1,161 @@
+"""Reads jobs and their answers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any, overload
+
+from sqlalchemy import Connection, func, select
+
+from problems.work import Json, Verdict
+from storage.books import chunks
+from storage.database import Database
+from storage.scope import Scope
+from storage.states import State
+from storage.tables import BatchRow, InstanceRow, JobRow, ScheduleRow, SolutionRow
+
+_JOBS_AT_ONCE = 500
+_JSON_KEYS = (
+    *("id", "batch", "problem", "name", "state", "verdict", "reason", "solution_count"),
+    *("exhausted", "solutions", "best", "method", "solver_seconds", "units"),
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """A job as it stood when it was read."""
+
+    id: int
+    batch: str
+    problem: str
+    name: str
+    state: State
+    verdict: Verdict | None
+    """None until the job ends."""
+    reason: str | None
+    solution_count: int
+    exhausted: bool
+    """The whole search space was closed, so `solution_count` is exact."""
+    method: str | None
+    solver_seconds: float
+    units: int
+    """Slices run."""
+    goal: str
+    strategy: str
+    seed: int
+    priority: int
+    time_limit: float
+    created_at: datetime
+    finished_at: datetime | None
+    error: str | None = field(repr=False)
+    """The traceback of a job that failed."""
+    notes: Mapping[str, Json] = field(repr=False)
+    instance: Json = field(repr=False)
+    solutions: Sequence[Json] = field(repr=False)
+    """Empty in a listing that was asked to leave them out."""
+    best: Mapping[str, Json] | None = field(repr=False)
+
+    @property
+    def answered(self) -> bool:
+        return self.state == State.DONE and self.verdict != Verdict.UNDECIDED
+
+    def as_json(self) -> dict[str, Json]:
+        """The object that `--json` prints."""
+        document = {key: getattr(self, key) for key in _JSON_KEYS}
+        return document | {"solver_seconds": round(self.solver_seconds, 6)}
+
+
+_OWN_COLUMNS = [
+    each.name for each in fields(Job) if hasattr(JobRow, each.name) and each.name != "verdict"
+]
+_JOBS = select(
+    *(getattr(JobRow, name) for name in _OWN_COLUMNS),
+    JobRow.slices.label("units"),
+    BatchRow.name.label("batch"),
+    JobRow.verdict,
+    JobRow.optimises,
+).join(BatchRow, BatchRow.id == JobRow.batch_id)
+
+
+class Jobs(Sequence[Job]):
+    """Jobs that are read as they are needed, so that any number of them fit in memory."""
+
+    def __init__(self, database: Database, ids: Sequence[int]) -> None:
+        self._database, self._ids = database, ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[Job]:
+        return read(self._database, self._ids)
+
+    @overload
+    def __getitem__(self, index: int) -> Job: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Jobs": ...
+    def __getitem__(self, index: int | slice) -> "Job | Jobs":
+        if isinstance(index, slice):
+            return Jobs(self._database, self._ids[index])
+        (job,) = read(self._database, [self._ids[index]])
+        return job
+
+    def __repr__(self) -> str:
+        return repr(list(self)) if len(self) <= 10 else f"<{len(self):,} jobs>"
+
+
+def in_scope(database: Database, scope: Scope) -> Jobs:
+    query = select(JobRow.id).where(scope.holds()).order_by(JobRow.id)
+    with database.reading() as connection:
+        return Jobs(database, connection.scalars(query).all())
+
+
+def read(database: Database, ids: Iterable[int], answers: bool = True) -> Iterator[Job]:
+    """These jobs, in this order. Without `answers`, instances and solutions are left out."""
+    for chunk in chunks(ids, _JOBS_AT_ONCE):
+        with database.reading() as connection:
+            jobs = _read_chunk(connection, chunk, answers)
+        yield from (jobs[job_id] for job_id in chunk if job_id in jobs)
+
+
+def _read_chunk(connection: Connection, ids: list[int], answers: bool) -> dict[int, Job]:
+    # Jobs first: one that is seen to have ended then has all of its answers.
+    rows = connection.execute(_JOBS.where(JobRow.id.in_(ids))).mappings().all()
+    bests = _bests(connection, ids)
+    instances = _instances(connection, ids) if answers else {}
+    solutions = _solutions(connection, ids) if answers else {}
+    jobs = {}
+    for row in rows:
+        job_id = row["id"]
+        values: dict[str, Any] = dict(row)
+        best, found = bests.get(job_id), solutions.get(job_id, [])
+        if values.pop("optimises") and best and answers:
+            found = [best["solution"]]
+        values["state"] = State(row["state"])
+        values["verdict"] = row["verdict"] and Verdict(row["verdict"])
+        jobs[job_id] = Job(**values, instance=instances.get(job_id), solutions=found, best=best)
+    return jobs
+
+
+def _instances(connection: Connection, ids: list[int]) -> dict[int, Json]:
+    query = select(InstanceRow.job_id, InstanceRow.instance).where(InstanceRow.job_id.in_(ids))
+    return dict(connection.execute(query).all())
+
+
+def _solutions(connection: Connection, ids: list[int]) -> dict[int, list[Json]]:
+    query = select(SolutionRow.job_id, SolutionRow.solution).where(SolutionRow.job_id.in_(ids))
+    solutions = defaultdict(list)
+    for job_id, solution in connection.execute(query.order_by(SolutionRow.id)):
+        solutions[job_id].append(solution)
+    return solutions
+
+
+def _bests(connection: Connection, ids: list[int]) -> dict[int | None, dict[str, Json]]:
+    latest = (
+        select(func.max(ScheduleRow.id))
+        .where(ScheduleRow.job_id.in_(ids))
+        .group_by(ScheduleRow.job_id)
+    )
+    query = select(ScheduleRow.job_id, ScheduleRow.solution, ScheduleRow.figures)
+    rows = connection.execute(query.where(ScheduleRow.id.in_(latest)))
+    return {job_id: {"solution": solution, **figures} for job_id, solution, figures in rows}

@@ -1,0 +1,75 @@
+"""Stores new jobs: all of a submission, or none of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, case, insert, select, text
+from sqlalchemy.dialects import postgresql, sqlite
+
+from storage.account import Account
+from storage.books import Books, chunks
+from storage.columns import Encoded, Now
+from storage.database import Database
+from storage.precedents import Precedent
+from storage.report import Report
+from storage.scope import Scope
+from storage.states import State
+from storage.tables import BatchRow, InstanceRow
+
+_LARGE_SUBMISSION = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class NewJob:
+    account: Account
+    instance: Encoded
+    plan: Report
+    precedent: Precedent | None = None
+
+
+def store(database: Database, batch: str, until: datetime | None, jobs: Sequence[NewJob]) -> Scope:
+    """Add the jobs to the batch, which is made if it is new, and give their accounts ids."""
+    with database.writing() as connection:
+        now = datetime.fromtimestamp(connection.execute(select(Now())).scalar_one(), UTC)
+        batch_id = _lock_batch(connection, batch, until, now)
+        for chunk in chunks(jobs, 1000):
+            _store_chunk(Books(connection, now), batch_id, chunk)
+        if len(jobs) >= _LARGE_SUBMISSION and not database.is_sqlite:
+            # Autovacuum may be a minute away, and until then claims are planned for empty tables.
+            connection.execute(text("ANALYZE (SKIP_LOCKED) units, jobs, instances"))
+    return Scope(batch_id, jobs[0].account.id, jobs[-1].account.id)
+
+
+def _lock_batch(connection: Connection, name: str, until: datetime | None, now: datetime) -> int:
+    """Holding the batch keeps other submissions' ids out of this one's range."""
+    deadline = until.timestamp() if until else None
+    still_ahead = case((BatchRow.deadline > now.timestamp(), BatchRow.deadline))
+    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
+    batch_id: int = connection.execute(
+        dialect.insert(BatchRow)
+        .values(name=name, created_at=now, turn=now.timestamp(), deadline=deadline)
+        .on_conflict_do_update(index_elements=["name"], set_={"deadline": deadline or still_ahead})
+        .returning(BatchRow.id)
+    ).scalar_one()
+    return batch_id
+
+
+def _store_chunk(books: Books, batch_id: int, jobs: Sequence[NewJob]) -> None:
+    for job in jobs:
+        account = job.account
+        account.batch_id = batch_id
+        books.add(account)
+        books.post(account, job.plan)
+        if job.precedent:
+            _follow(account, job.precedent)
+    books.save()
+    rows = [{"job_id": job.account.id, "instance": job.instance} for job in jobs]
+    books.connection.execute(insert(InstanceRow), rows)
+
+
+def _follow(account: Account, earlier: Precedent) -> None:
+    source = f"answered from job {earlier.job_id}"
+    account.reason = f"{earlier.reason} ({source})" if earlier.reason else source
+    account.state, account.verdict, account.method = State.DONE, earlier.verdict, earlier.method
+    account.solution_count, account.exhausted = earlier.solution_count, earlier.exhausted

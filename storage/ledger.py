@@ -1,0 +1,161 @@
+"""The ways in which a lease goes on or ends. Each is one transaction, safe to repeat.
+
+A unit's row is deleted in the transaction that stores its outcome and its children, and only by
+the holder of its token. So a late, repeated or rival commit changes nothing.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, select, update
+
+from problems.work import Kind
+from storage.account import Account
+from storage.books import UNLEASED, Books, unit_state_for
+from storage.claims import LEASE_SECONDS, Claim
+from storage.columns import Now
+from storage.database import Database
+from storage.report import Report
+from storage.states import OPEN, State, UnitState
+from storage.tables import JobRow, UnitRow
+
+MAX_CRASHES = 3
+"""Times that a unit may kill its process or run out of memory."""
+MAX_LOSSES = 10
+"""Times that a unit may vanish with its worker, which is seldom the unit's fault."""
+
+_HELD = and_(UnitRow.id.in_(bindparam("ids", expanding=True)), UnitRow.token == bindparam("held"))
+_FINISH = delete(UnitRow).where(_HELD).returning(UnitRow.id)
+_RENEW = update(UnitRow).where(_HELD).values(lease_ends=Now() + LEASE_SECONDS)
+_RELEASE = update(UnitRow).where(
+    UnitRow.id == bindparam("unit"), UnitRow.token == bindparam("held")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    database: Database
+    worker_id: int
+
+    def commit(self, claim: Claim, reports: Mapping[int, Report], processes: int) -> int:
+        """Store the reports, by unit id, and hand back the claim's other units untouched.
+
+        Returns how many units this left waiting.
+        """
+        finished = [unit_id for unit_id, report in reports.items() if not report.failure]
+        with self.database.writing() as connection:
+            books = Books(connection, worker_id=self.worker_id)
+            jobs = books.lock(JobRow.id.in_([each.job_id for each in claim.units]))
+            held = set(connection.scalars(_FINISH, {"ids": finished, "held": claim.token}))
+            # A failed unit keeps its row, so that a resume can try it again.
+            others = [each for each in claim.units if each.unit_id not in held]
+            if others:
+                ids = {"ids": [each.unit_id for each in others], "held": claim.token}
+                held.update(connection.scalars(select(UnitRow.id).where(_HELD), ids))
+            released, waiting = [], 0
+            for each in (each for each in claim.units if each.unit_id in held):
+                job, report = jobs[each.job_id], reports.get(each.unit_id)
+                if report:
+                    _post_slice(books, job, each.unit.kind, report)
+                    waiting += len(report.outcome.units) * (not job.ended)
+                else:
+                    released.append({"unit": each.unit_id, "state": unit_state_for(job)})
+            if released:
+                connection.execute(
+                    _RELEASE, [r | UNLEASED | {"held": claim.token} for r in released]
+                )
+            _wind_down(books, jobs.values())
+            books.save(processes)
+        return waiting + len(released)
+
+    def renew(self, claim: Claim) -> None:
+        ids = [each.unit_id for each in claim.units]
+        with self.database.writing() as connection:
+            connection.execute(_RENEW, {"ids": ids, "held": claim.token})
+
+    def extend(self, claim: Claim, seconds: float, processes: int) -> float:
+        """Charge a slice to a unit that goes on running. Returns the budget left, or 0 to stop."""
+        (unit,) = claim.units
+        with self.database.writing() as connection:
+            books = Books(connection, worker_id=self.worker_id)
+            job = books.lock(JobRow.id == unit.job_id).get(unit.job_id)
+            lease = {"ids": [unit.unit_id], "held": claim.token}
+            if not job or not connection.execute(_RENEW, lease).rowcount:
+                return 0.0
+            job.solver_seconds += seconds
+            job.slices += 1
+            books.save(processes)
+        return job.time_limit - job.solver_seconds if job.state in OPEN else 0.0
+
+    def crashed(self, claim: Claim, cause: str) -> None:
+        leased = self._leased(UnitRow.token == claim.token)
+        self._take_back(leased, "crashes", MAX_CRASHES, cause)
+
+    def recover_expired(self) -> list[Row[Any]]:
+        """Take back the units whose holder has gone silent."""
+        leased = self._leased(UnitRow.lease_ends < Now())
+        return self._take_back(leased, "losses", MAX_LOSSES, "its worker went silent")
+
+    def own_leases(self) -> Sequence[Row[Any]]:
+        return self._leased(UnitRow.worker_id == self.worker_id)
+
+    def recover_dead(self, leased: Sequence[Row[Any]], pids: Collection[int]) -> list[Row[Any]]:
+        """Take back the units of processes that are not among those seen alive after `leased` was
+        read."""
+        dead = [unit for unit in leased if unit.pid not in pids]
+        return self._take_back(dead, "crashes", MAX_CRASHES, "its process died")
+
+    def release_own(self) -> None:
+        """Take back, at no charge, the units of a worker that is stopping its processes."""
+        self._take_back(self.own_leases(), None, 0, "")
+
+    def _leased(self, *where: ColumnElement[bool]) -> Sequence[Row[Any]]:
+        columns = ("id", "job_id", "token", "pid", "bundled", "crashes", "losses")
+        query = select(*(getattr(UnitRow, name) for name in columns))
+        with self.database.reading() as connection:
+            return connection.execute(query.where(UnitRow.lease_ends > 0, *where).limit(5000)).all()
+
+    def _take_back(
+        self, units: Sequence[Row[Any]], counter: str | None, most: int, cause: str
+    ) -> list[Row[Any]]:
+        """Nobody knows which unit of a bundle is to blame, so they run again singly, for free."""
+        if not units:
+            return []
+        taken = []
+        with self.database.writing() as connection:
+            books = Books(connection)
+            jobs = books.lock(JobRow.id.in_({unit.job_id for unit in units}))
+            for unit in (unit for unit in units if unit.job_id in jobs):
+                job = jobs[unit.job_id]
+                values = {"unit": unit.id, "held": unit.token, "state": unit_state_for(job)}
+                tries = getattr(unit, counter) + (not unit.bundled) if counter else 0
+                charge = {counter: tries, "bundled": False} if counter else {}
+                if connection.execute(_RELEASE, values | charge | UNLEASED).rowcount:
+                    taken.append(unit)
+                    if counter and tries >= most:
+                        job.stop(State.FAILED, f"a unit was tried {tries} times and {cause}")
+            _wind_down(books, jobs.values())
+            books.save()
+        return taken
+
+
+def _post_slice(books: Books, job: Account, kind: Kind, report: Report) -> None:
+    if job.ended:  # by an earlier unit of the same bundle
+        return
+    job.slices += 1
+    if job.state == State.QUEUED:
+        job.state = State.RUNNING
+    if not report.failure:
+        job.close(kind)
+    books.post(job, report)
+
+
+def _wind_down(books: Books, jobs: Iterable[Account]) -> None:
+    """A job that is out of budget starts nothing more, and ends with its last running slice."""
+    for job in jobs:
+        if not job.ended and (budget := job.overspent):
+            books.move_units([job.id], UnitState.WAITING, state=UnitState.HELD)
+            running = (UnitRow.job_id == job.id, UnitRow.state == UnitState.RUNNING)
+            if books.connection.scalar(select(UnitRow.id).where(*running).limit(1)) is None:
+                job.stop(State.DONE, budget)

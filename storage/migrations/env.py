@@ -1,0 +1,8 @@
+"""Runs migrations inside the transaction that `storage.schema` has opened and locked."""
+
+from alembic import context
+
+from storage.schema import VERSION_TABLE
+
+context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
+context.run_migrations()

@@ -1,0 +1,157 @@
+"""How far batches have come, and why their work is waiting."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from storage import fleet
+from storage.database import Database
+from storage.fleet import Worker
+from storage.scope import Scope
+from storage.states import OPEN, STANDINGS, UnitState
+from storage.tables import BatchRow, JobRow, ScheduleRow, UnitRow
+
+_MOST_OPEN_BATCHES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    name: str
+    created_at: datetime
+    deadline: datetime | None
+    jobs: int
+    tally: Mapping[str, int]
+    """Jobs by verdict if done, and otherwise as open, paused, cancelled or failed."""
+    solver_seconds: float
+    units_running: int
+    units_waiting: int
+    why_waiting: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    batches: Sequence[Batch]
+    workers: Sequence[Worker]
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far the jobs that somebody waits for have come."""
+
+    open_jobs: int
+    best: str | None
+    """A summary of the best-so-far, if one job is open."""
+    solution_count: int
+    """Solutions so far, if one job is open."""
+    why_waiting: str | None
+    """Set when no living worker can run them."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Pile:
+    """Units of one batch that have the same state and need the same of a worker."""
+
+    batch_id: int
+    state: str
+    problem: str
+    version: int
+    priority: int
+    units: int
+
+
+def status(database: Database, batch_id: int | None = None, recent: int = 10) -> Status:
+    """One batch, or the open batches and the `recent` latest. Newest first."""
+    latest = select(BatchRow).order_by(BatchRow.id.desc())
+    queries = [latest.limit(recent), latest.where(BatchRow.open_jobs > 0).limit(_MOST_OPEN_BATCHES)]
+    if batch_id is not None:
+        queries = [latest.where(BatchRow.id == batch_id)]
+    workers = fleet.workers(database)
+    with database.reading() as connection:
+        rows = {row.id: row for query in queries for row in connection.execute(query)}
+        piles = _piles(connection, [row.id for row in rows.values() if row.open_jobs])
+    return Status([_batch(rows[key], piles, workers) for key in sorted(rows)[::-1]], workers)
+
+
+def _piles(connection: Connection, batch_ids: Sequence[int]) -> list[_Pile]:
+    keys = (UnitRow.batch_id, UnitRow.state, UnitRow.problem, UnitRow.version)
+    query = (
+        select(*keys, func.max(UnitRow.priority), func.count())
+        .where(UnitRow.batch_id.in_(batch_ids))
+        .where(UnitRow.state.in_([UnitState.WAITING, UnitState.RUNNING]))
+        .group_by(*keys)
+    )
+    return [_Pile(*row) for row in connection.execute(query)] if batch_ids else []
+
+
+def _batch(row: Row[Any], piles: Sequence[_Pile], workers: Sequence[Worker]) -> Batch:
+    tally = {each: count for each in STANDINGS if (count := getattr(row, f"{each}_jobs"))}
+    own = [pile for pile in piles if pile.batch_id == row.id]
+    waiting = [pile for pile in own if pile.state == UnitState.WAITING]
+    running = sum(pile.units for pile in own if pile.state == UnitState.RUNNING)
+    why = _unserved(row.name, {pile.problem: pile.version for pile in waiting}, workers)
+    if waiting and not why and not running:
+        outranked = max(pile.priority for pile in piles) > max(pile.priority for pile in waiting)
+        why = "work of a higher priority goes first" if outranked else "waiting for a free process"
+    elif row.paused_jobs and not row.open_jobs:
+        why = "paused; `solvefarm resume` continues it"
+    return Batch(
+        name=row.name,
+        created_at=row.created_at,
+        deadline=row.deadline and datetime.fromtimestamp(row.deadline, UTC),
+        jobs=sum(tally.values()),
+        tally=tally,
+        solver_seconds=row.solver_seconds,
+        units_running=running,
+        units_waiting=sum(pile.units for pile in waiting),
+        why_waiting=why,
+    )
+
+
+def _unserved(batch: str, needs: Mapping[str, int], workers: Sequence[Worker]) -> str | None:
+    serving = [each for each in workers if each.alive and each.batch in (None, batch)]
+    if needs and not serving:
+        return "no worker is running; start one with `solvefarm worker`"
+    for problem, version in needs.items():
+        known = max(worker.problems.get(problem, 0) for worker in serving)
+        if not known:
+            return f"no worker has the problem {problem}"
+        if known < version:
+            return f"no worker is new enough for these {problem} jobs"
+    return None
+
+
+def is_open(database: Database, scope: Scope) -> bool:
+    query = select(JobRow.id).where(scope.holds(), JobRow.state.in_(OPEN)).limit(1)
+    with database.reading() as connection:
+        return connection.scalar(query) is not None
+
+
+def needs(database: Database, scope: Scope) -> dict[str, int]:
+    """The problems of the open jobs, with the highest payload version of each."""
+    query = select(JobRow.problem, func.max(JobRow.version)).group_by(JobRow.problem)
+    with database.reading() as connection:
+        rows = connection.execute(query.where(scope.holds(), JobRow.state.in_(OPEN)))
+        return dict(rows.all())
+
+
+def unserved(database: Database, scope: Scope, wanted: Mapping[str, int]) -> str | None:
+    """Why no living worker can run these problems for this batch, if that is so."""
+    with database.reading() as connection:
+        name = connection.scalar(select(BatchRow.name).where(BatchRow.id == scope.batch_id))
+    return _unserved(str(name), wanted, fleet.workers(database))
+
+
+def progress(database: Database, scope: Scope, why_waiting: str | None) -> Progress:
+    open_jobs = select(func.count(), func.min(JobRow.id))
+    with database.reading() as connection:
+        rows = connection.execute(open_jobs.where(scope.holds(), JobRow.state.in_(OPEN)))
+        count, job_id = rows.one()
+        if count != 1:
+            return Progress(count, None, 0, why_waiting)
+        summary = select(ScheduleRow.summary).where(ScheduleRow.job_id == job_id)
+        best = connection.scalar(summary.order_by(ScheduleRow.id.desc()).limit(1))
+        solutions = connection.scalar(select(JobRow.solution_count).where(JobRow.id == job_id))
+    return Progress(count, best, solutions or 0, why_waiting)

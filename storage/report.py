@@ -1,0 +1,59 @@
+"""An outcome that has passed its problem's checker. The ledger takes nothing else."""
+
+import hashlib
+import json
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from problems.errors import WrongAnswer
+from problems.protocol import Problem
+from problems.work import Answer, Json, Kind, Outcome, Rating, Unit
+from storage.columns import encode
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    outcome: Outcome = field(default_factory=Outcome)
+    solutions: Mapping[str, Answer] = field(default_factory=dict)
+    """By digest."""
+    rating: Rating | None = None
+    """Of `outcome.best`."""
+    seconds: float = 0.0
+    failure: str | None = None
+    """Why the job fails, in one line."""
+    traceback: str | None = None
+
+
+def checked(problem: Problem[Any], instance: Any, outcome: Outcome, kind: Kind | None) -> Report:
+    """Check what a unit of this kind handed back, or with no kind, what a plan did."""
+    if kind is Kind.ATTEMPT and outcome.count:
+        raise WrongAnswer("an attempt added to the count, which only branches may do")
+    solutions = {}
+    for answer in outcome.solutions:
+        text = encode(answer.solution)
+        problem.check(instance, json.loads(text))
+        solutions[digest(answer.solution)] = replace(answer, solution=text)
+    best = outcome.best
+    rating = problem.rate(instance, json.loads(encode(best.solution))) if best else None
+    # Encoding here makes a value that JSON cannot hold fail its own job, and not the commit.
+    encode(dict(outcome.notes))
+    units = [Unit(unit.kind, encode(unit.payload)) for unit in outcome.units]
+    return Report(replace(outcome, units=units, solutions=()), solutions, rating)
+
+
+def failed(error: BaseException) -> Report:
+    summary = f"{type(error).__name__}: {error}".splitlines()[0][:500]
+    details = "".join(traceback.format_exception(error))[-20_000:]
+    return Report(failure=storable(summary), traceback=storable(details))
+
+
+def digest(value: Json) -> str:
+    text = json.dumps(value, separators=(",", ":"), sort_keys=True)
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def storable(text: str) -> str:
+    """PostgreSQL holds no NUL, and neither database holds half of a surrogate pair."""
+    return text.encode(errors="replace").decode().replace("\0", "?")

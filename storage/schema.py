@@ -1,0 +1,53 @@
+"""Brings a database to this release's schema."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, func, inspect, select, text
+
+from problems.errors import ServiceError
+from storage.database import Database
+from storage.tables import FarmRow
+
+REVISIONS = ("0001",)
+"""Every migration, oldest first. Listed here so that an up-to-date database opens without the
+cost of importing Alembic."""
+
+VERSION_TABLE = "solvefarm_version"
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+_MIGRATION_LOCK = 0x736F6C7665
+
+
+def prepare(database: Database) -> str:
+    """Create or migrate the tables if need be, and return the farm's id."""
+    with database.reading() as connection:
+        revision = _revision(database, connection)
+    if revision != REVISIONS[-1]:
+        _migrate(database)
+    with database.reading() as connection:
+        return connection.execute(select(FarmRow.id)).scalar_one()
+
+
+def _revision(database: Database, connection: Connection) -> str | None:
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    revision: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    if revision not in (None, *REVISIONS):
+        raise ServiceError(
+            f"the database {database.label} was written by a newer release of solvefarm (schema "
+            f"{revision}; this release knows {REVISIONS[-1]}). Upgrade solvefarm on this machine"
+        )
+    return revision
+
+
+def _migrate(database: Database) -> None:
+    """Processes that start together take turns; the later ones find nothing left to do."""
+    from alembic import command
+    from alembic.config import Config
+
+    with database.writing() as connection:
+        if not database.is_sqlite:
+            connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")

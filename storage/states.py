@@ -1,0 +1,44 @@
+"""The states of jobs and units."""
+
+from enum import StrEnum
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    PAUSED = "paused"
+    DONE = "done"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+OPEN = (State.QUEUED, State.RUNNING)
+
+
+class UnitState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    HELD = "held"
+    """Kept for a later resume: its job is paused, failed or out of budget."""
+
+
+STANDINGS = (
+    "open",
+    "paused",
+    "cancelled",
+    "failed",
+    "solved",
+    "unique",
+    "multiple",
+    "unsatisfiable",
+    "undecided",
+    "optimal",
+    "feasible",
+)
+"""What a batch tallies. Each job has exactly one: its verdict if it is done, or else its state."""
+
+
+def standing(state: str, verdict: str | None) -> str:
+    if state in OPEN:
+        return "open"
+    return str(verdict if state == State.DONE else state)

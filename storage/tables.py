@@ -1,0 +1,236 @@
+"""The tables. Plain floats that name a time are seconds since 1970 by the database's clock."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from sqlalchemy import BigInteger, Double, ForeignKey, Index, Text, text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
+
+from storage.columns import Id, JsonText, Moment
+
+Key = Annotated[int, mapped_column(Id, primary_key=True)]
+Large = Annotated[int, mapped_column(BigInteger)]
+Tally = Annotated[int, mapped_column(server_default="0")]
+Document = Annotated[Any, mapped_column(JsonText)]
+
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+def _only_where(condition: str) -> dict[str, Any]:
+    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
+
+
+class Base(DeclarativeBase):
+    registry = registry(type_annotation_map={str: Text, float: Double, datetime: Moment})
+
+
+class FarmRow(Base):
+    """One row. The id names this farm's queues, so that farms can share a broker."""
+
+    __tablename__ = "farm"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+
+
+class BatchRow(Base):
+    __tablename__ = "batches"
+    __table_args__ = (Index("batches_open", "open_jobs"), NEVER_REUSE_IDS)
+
+    id: Mapped[Key]
+    name: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime]
+    deadline: Mapped[float | None]
+    turn: Mapped[float]
+    """Among batches of one priority, the lowest is served next."""
+    solver_seconds: Mapped[float] = mapped_column(server_default="0")
+
+    open_jobs: Mapped[Tally]
+    paused_jobs: Mapped[Tally]
+    cancelled_jobs: Mapped[Tally]
+    failed_jobs: Mapped[Tally]
+    solved_jobs: Mapped[Tally]
+    unique_jobs: Mapped[Tally]
+    multiple_jobs: Mapped[Tally]
+    unsatisfiable_jobs: Mapped[Tally]
+    undecided_jobs: Mapped[Tally]
+    optimal_jobs: Mapped[Tally]
+    feasible_jobs: Mapped[Tally]
+
+
+class JobRow(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (
+        Index("jobs_by_batch", "batch_id", "id"),
+        Index("jobs_by_batch_state", "batch_id", "state", "id"),
+        Index("jobs_by_fingerprint", "fingerprint"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[Key]
+    batch_id: Mapped[int] = mapped_column(Id, ForeignKey("batches.id"))
+    problem: Mapped[str]
+    version: Mapped[int]
+    name: Mapped[str]
+    family: Mapped[str | None]
+    fingerprint: Mapped[str]
+    """The same for jobs that ask the same question."""
+    goal: Mapped[str]
+    optimises: Mapped[bool]
+    strategy: Mapped[str]
+    seed: Mapped[Large]
+    priority: Mapped[int]
+    time_limit: Mapped[float]
+    max_solutions: Mapped[int]
+    max_attempts: Mapped[int | None]
+    created_at: Mapped[datetime]
+
+    state: Mapped[str]
+    verdict: Mapped[str | None]
+    reason: Mapped[str | None]
+    error: Mapped[str | None]
+    method: Mapped[str | None]
+    notes: Mapped[Document]
+    solution_count: Mapped[Large]
+    exhausted: Mapped[bool]
+    solver_seconds: Mapped[float]
+    slices: Mapped[Large]
+    finished_at: Mapped[datetime | None]
+
+    attempts_run: Mapped[Large]
+    open_attempts: Mapped[int]
+    open_branches: Mapped[int]
+    branched: Mapped[bool]
+    counted: Mapped[Large]
+    """Solutions in the closed part of the search tree."""
+    stored: Mapped[int]
+    best_score: Mapped[Document]
+
+
+class InstanceRow(Base):
+    """Apart from its job, so that jobs stay narrow and quick to scan and rewrite."""
+
+    __tablename__ = "instances"
+
+    job_id: Mapped[int] = mapped_column(
+        Id, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True
+    )
+    instance: Mapped[Document]
+
+
+class UnitRow(Base):
+    """Only unfinished units have a row. Job columns are repeated so that one index picks work."""
+
+    __tablename__ = "units"
+    __table_args__ = (
+        Index("units_in_turn", "batch_id", "state", "priority", "due", "id"),
+        Index("units_by_job", "job_id"),
+        Index("units_leased", "lease_ends", **_only_where("lease_ends IS NOT NULL")),
+    )
+
+    id: Mapped[Key]
+    job_id: Mapped[int] = mapped_column(Id, ForeignKey("jobs.id", ondelete="CASCADE"))
+    batch_id: Mapped[int] = mapped_column(Id)
+    problem: Mapped[str]
+    version: Mapped[int]
+    priority: Mapped[int]
+    due: Mapped[float]
+    """The solver time its job will have had when this unit's turn comes. The lowest runs next."""
+    kind: Mapped[str]
+    state: Mapped[str]
+    token: Mapped[str | None]
+    lease_ends: Mapped[float | None]
+    worker_id: Mapped[int | None] = mapped_column(Id)
+    pid: Mapped[int | None]
+    bundled: Mapped[bool]
+    """While it waits: it may share a claim with others. While it runs: it does."""
+    crashes: Mapped[Tally]
+    losses: Mapped[Tally]
+    payload: Mapped[Document]
+
+
+class WorkerRow(Base):
+    __tablename__ = "workers"
+    __table_args__ = (Index("workers_by_seen", "seen_at"), NEVER_REUSE_IDS)
+
+    id: Mapped[Key]
+    host: Mapped[str]
+    pid: Mapped[int]
+    version: Mapped[str]
+    processes: Mapped[int]
+    problems: Mapped[Document]
+    """The highest payload version that it reads, by problem."""
+    batch_id: Mapped[int | None] = mapped_column(Id)
+    """Set for the pool of a `solve`, which serves nothing else."""
+    started_at: Mapped[datetime]
+    seen_at: Mapped[float]
+    stopped: Mapped[bool]
+    slices_per_second: Mapped[float]
+    busy: Mapped[float]
+    """The share of its processes' recent time that was spent in solvers."""
+
+
+class EffortRow(Base):
+    """Finished slices, folded into one row for each worker and batch."""
+
+    __tablename__ = "efforts"
+    __table_args__ = (Index("efforts_by_worker", "worker_id"),)
+
+    batch_id: Mapped[int] = mapped_column(
+        Id, ForeignKey("batches.id", ondelete="CASCADE"), primary_key=True
+    )
+    worker_id: Mapped[int] = mapped_column(Id, ForeignKey("workers.id"), primary_key=True)
+    slices: Mapped[Large]
+    solver_seconds: Mapped[float]
+
+
+class Found:
+    """An answer, and where it came from. No worker means that the submitter found it."""
+
+    found_at: Mapped[datetime]
+    worker_id: Mapped[int | None] = mapped_column(Id, ForeignKey("workers.id"))
+    method: Mapped[str]
+    seed: Mapped[int | None] = mapped_column(BigInteger)
+    recipe: Mapped[str | None]
+    solution: Mapped[Document] = mapped_column(sort_order=1)
+
+
+class SolutionRow(Found, Base):
+    __tablename__ = "solutions"
+    __table_args__ = (Index("solutions_once", "job_id", "digest", unique=True),)
+
+    id: Mapped[Key]
+    job_id: Mapped[int] = mapped_column(Id, ForeignKey("jobs.id", ondelete="CASCADE"))
+    digest: Mapped[str]
+
+
+class ScheduleRow(Found, Base):
+    """One improvement of a job's best-so-far. A job's latest row is its best."""
+
+    __tablename__ = "schedules"
+    __table_args__ = (
+        Index("schedules_by_job", "job_id", "id"),
+        Index("schedules_by_level", "problem", "family", "level"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[Key]
+    job_id: Mapped[int | None] = mapped_column(Id, ForeignKey("jobs.id", ondelete="SET NULL"))
+    problem: Mapped[str]
+    family: Mapped[str | None]
+    level: Mapped[int | None]
+    solver_seconds: Mapped[float]
+    """What the job had spent when this was stored."""
+    summary: Mapped[str]
+    score: Mapped[Document]
+    figures: Mapped[Document]
+
+
+class PlacementRow(Base):
+    __tablename__ = "placements"
+
+    schedule_id: Mapped[int] = mapped_column(
+        Id, ForeignKey("schedules.id", ondelete="CASCADE"), primary_key=True
+    )
+    round_number: Mapped[int] = mapped_column(primary_key=True)
+    group_number: Mapped[int] = mapped_column(primary_key=True)
+    player: Mapped[str] = mapped_column(primary_key=True)

@@ -1,0 +1,75 @@
+"""A batch's running totals, and its place in the fair share."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, case, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from storage.columns import Now
+from storage.states import STANDINGS
+from storage.tables import BatchRow, EffortRow
+
+MAX_LEAD = 30.0
+
+
+@dataclass(slots=True)
+class BatchChange:
+    standings: Counter[str]
+    seconds: float = 0.0
+    slices: int = 0
+
+
+# A virtual clock. Using the whole fleet for a second puts a batch's turn a second ahead of now.
+# Idle time earns no credit, and a batch that had the farm to itself owes at most MAX_LEAD.
+_TURN = case(
+    (BatchRow.turn < Now(), Now()),
+    (BatchRow.turn > Now() + MAX_LEAD, Now() + MAX_LEAD),
+    else_=BatchRow.turn,
+)
+_UPDATE_BATCH = (
+    update(BatchRow)
+    .where(BatchRow.id == bindparam("batch"))
+    .values(
+        turn=_TURN + bindparam("share"),
+        solver_seconds=BatchRow.solver_seconds + bindparam("seconds"),
+        **{
+            f"{each}_jobs": getattr(BatchRow, f"{each}_jobs") + bindparam(each)
+            for each in STANDINGS
+        },
+    )
+)
+
+
+def _add_effort(insert: Any) -> Any:
+    statement = insert(EffortRow)
+    return statement.on_conflict_do_update(
+        index_elements=["batch_id", "worker_id"],
+        set_={
+            "slices": EffortRow.slices + statement.excluded.slices,
+            "solver_seconds": EffortRow.solver_seconds + statement.excluded.solver_seconds,
+        },
+    )
+
+
+_ADD_EFFORT = {"sqlite": _add_effort(sqlite.insert), "postgresql": _add_effort(postgresql.insert)}
+
+
+def record_changes(
+    connection: Connection,
+    changes: Mapping[int, BatchChange],
+    worker_id: int | None,
+    processes: int,
+) -> None:
+    for batch_id, change in sorted(changes.items()):
+        share = change.seconds / processes if worker_id else 0.0
+        totals = {"batch": batch_id, "seconds": change.seconds, "share": share}
+        connection.execute(_UPDATE_BATCH, totals | {s: change.standings[s] for s in STANDINGS})
+        if worker_id and change.slices:
+            effort = {"slices": change.slices, "solver_seconds": change.seconds}
+            connection.execute(
+                _ADD_EFFORT[connection.dialect.name],
+                {"batch_id": batch_id, "worker_id": worker_id, **effort},
+            )

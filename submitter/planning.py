@@ -1,0 +1,168 @@
+"""Turns requests into jobs with their first units, ready to be stored."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import Any
+
+from problems import registry
+from problems.clock import solver_time
+from problems.errors import InputError
+from problems.options import Entry
+from problems.protocol import Problem
+from problems.work import Goal, Kind, Outcome, Search, Strategy
+from storage import precedents
+from storage.account import Account
+from storage.books import chunks
+from storage.columns import encode
+from storage.database import Database
+from storage.intake import NewJob
+from storage.precedents import Precedent
+from storage.report import Report, checked, digest, failed
+from submitter.request import MAX_NAME, Request, Terms, terms_of
+
+MAX_JOBS = 1_000_000
+TIME_LIMIT = 3600.0
+TIME_LIMIT_TO_OPTIMISE = 20.0
+FIRST_BRANCHES = 8
+"""How far the strategy `branch` splits a job at once. Workers split it further as they need."""
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A valid job that has no units yet."""
+
+    problem: Problem[Any]
+    entry: Entry
+    instance: Any
+    account: Account
+    request: Request
+    terms: Terms
+
+
+def drafts(requests: Iterable[Request | InputError], rejected: list[str]) -> Iterator[Draft]:
+    """The jobs that the requests ask for. What is wrong with the rest goes into `rejected`."""
+    count = 0
+    for request in requests:
+        if isinstance(request, InputError):
+            rejected.append(str(request))
+            continue
+        for each in _drafts_of(request):
+            if isinstance(each, InputError):
+                rejected.append(_located(request, each))
+                continue
+            if (count := count + 1) > MAX_JOBS:
+                raise InputError(f"that is over {MAX_JOBS:,} jobs; submit them in parts")
+            yield each
+
+
+def _drafts_of(request: Request) -> Iterator[Draft | InputError]:
+    try:
+        problem, terms = registry.named(request.problem), terms_of(request)
+        known = [option.name for option in problem.options]
+        inputs = {name: value for name, value in request.inputs.items() if value is not None}
+        if unknown := sorted(set(inputs) - set(known)):
+            takes = ", ".join(known) or "none"
+            raise InputError(f"{problem.name} has no input {unknown[0][:60]!r}; it takes {takes}")
+        for entry in problem.read(inputs):
+            yield entry if isinstance(entry, InputError) else _draft(problem, entry, request, terms)
+    except InputError as error:
+        yield error
+
+
+def _draft(problem: Problem[Any], entry: Entry, request: Request, terms: Terms) -> Draft:
+    instance = problem.load(entry.instance)
+    optimises = problem.optimises(instance)
+    most = terms.max_solutions if terms.goal is Goal.ALL else None
+    account = Account(
+        problem=problem.name,
+        version=problem.version,
+        name="".join(c if c.isprintable() else "?" for c in entry.name[:MAX_NAME]),
+        family=problem.family(instance),
+        fingerprint=digest([problem.name, problem.version, entry.instance, terms.goal, most]),
+        goal=terms.goal.value,
+        optimises=optimises,
+        strategy=terms.strategy.value,
+        seed=terms.seed,
+        priority=terms.priority,
+        time_limit=terms.time_limit or (TIME_LIMIT_TO_OPTIMISE if optimises else TIME_LIMIT),
+        max_solutions=terms.max_solutions,
+        max_attempts=terms.attempts,
+    )
+    return Draft(problem, entry, instance, account, request, terms)
+
+
+def _located(request: Request, error: InputError) -> str:
+    return f"{request.origin}: {error}" if request.origin else str(error)
+
+
+class Planner:
+    """Gives each draft its first units, or its answer from the history."""
+
+    def __init__(self, database: Database, rejected: list[str]) -> None:
+        self._database, self._rejected = database, rejected
+        self._best_of_family = lru_cache(256)(partial(precedents.best_of_family, database))
+        self._warm: set[str] = set()
+
+    def plan(self, drafts: Iterable[Draft]) -> Iterator[NewJob]:
+        for chunk in chunks(drafts, 500):
+            for draft, earlier in zip(chunk, self._precedents(chunk), strict=True):
+                try:
+                    report = _repeated(draft, earlier) if earlier else self._first_units(draft)
+                except InputError as error:
+                    self._rejected.append(_located(draft.request, error))
+                    continue
+                # The report has its solutions as compact text, so let the lists go.
+                earlier = earlier and replace(earlier, solutions=(), best=None)
+                yield NewJob(draft.account, encode(draft.entry.instance), report, earlier)
+
+    def _precedents(self, drafts: Sequence[Draft]) -> Iterator[Precedent | None]:
+        """Someone who forces a strategy wants an answer that was found that way."""
+        asked = {draft.account.fingerprint for draft in drafts if not draft.terms.fresh}
+        found = precedents.settled(self._database, asked)
+        for draft in drafts:
+            wanted = draft.terms.strategy
+            strategies = Strategy if wanted is Strategy.AUTO else [wanted]
+            keys = [] if draft.terms.fresh else [(draft.account.fingerprint, s) for s in strategies]
+            yield next((found[key] for key in keys if key in found), None)
+
+    def _first_units(self, draft: Draft) -> Report:
+        problem, terms, account = draft.problem, draft.terms, draft.account
+        search = Search(terms.goal, terms.strategy, terms.seed)
+        if account.family and account.optimises and not terms.fresh:
+            search = replace(search, best=self._best_of_family(problem.name, account.family))
+        if terms.strategy is Strategy.BRANCH and problem.name not in self._warm:
+            problem.warm_up()
+            self._warm.add(problem.name)
+        started = solver_time()
+        try:
+            outcome = problem.plan(draft.instance, search)
+            if terms.strategy is Strategy.BRANCH:
+                outcome = _split(draft, search, outcome)
+            report = checked(problem, draft.instance, outcome, None)
+        except InputError:
+            raise
+        except Exception as error:
+            report = failed(error)
+        return replace(report, seconds=solver_time() - started)
+
+
+def _split(draft: Draft, search: Search, plan: Outcome) -> Outcome:
+    if [unit.kind for unit in plan.units] != [Kind.BRANCH]:
+        return plan
+    search = replace(search, best=plan.best, notes=plan.notes)
+    split = draft.problem.split(draft.instance, search, plan.units[0], FIRST_BRANCHES)
+    return replace(
+        split,
+        solutions=[*plan.solutions, *split.solutions],
+        count=plan.count + split.count,
+        best=split.best or plan.best,
+        reason=split.reason or plan.reason,
+        method=split.method or plan.method,
+        notes={**plan.notes, **split.notes},
+    )
+
+
+def _repeated(draft: Draft, earlier: Precedent) -> Report:
+    outcome = Outcome(solutions=earlier.solutions, best=earlier.best, notes=earlier.notes)
+    return checked(draft.problem, draft.instance, outcome, None)

@@ -1,0 +1,107 @@
+"""What a user asks for, and its validation."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from problems.errors import InputError
+from problems.work import Goal, Strategy
+from submitter.times import seconds
+
+E = TypeVar("E", bound=StrEnum)
+
+DEFAULT_SOLUTIONS = 10_000
+MAX_SOLUTIONS = 1_000_000
+MAX_PRIORITY = 1_000_000
+MAX_NAME = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One problem, its inputs, and the options of the jobs that they give."""
+
+    problem: str
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    """The problem's own options, by name."""
+    _: KW_ONLY
+    goal: str = "one"
+    strategy: str = "auto"
+    time_limit: float | str | None = None
+    """Solver time for each job. By default 20 s for jobs that optimise, and otherwise an hour."""
+    priority: int = 0
+    seed: int | None = None
+    max_solutions: int = DEFAULT_SOLUTIONS
+    attempts: int | None = None
+    fresh: bool = False
+    origin: str | None = None
+    """Where it came from, for messages: "night.csv, row 4"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """A request's options, validated."""
+
+    goal: Goal
+    strategy: Strategy
+    time_limit: float | None
+    priority: int
+    seed: int
+    max_solutions: int
+    attempts: int | None
+    fresh: bool
+
+
+def terms_of(request: Request) -> Terms:
+    goal = _choice("goal", request.goal, Goal)
+    strategy = _choice("strategy", request.strategy, Strategy)
+    if strategy is Strategy.RESTARTS and goal is not Goal.ONE:
+        raise InputError(
+            f"the goal {goal} needs a complete search, which restarts cannot give; "
+            "use the strategy auto or branch"
+        )
+    limit, attempts = request.time_limit, request.attempts
+    seed = secrets.randbits(31) if request.seed is None else request.seed
+    return Terms(
+        goal=goal,
+        strategy=strategy,
+        time_limit=None if limit is None else seconds("the time limit", limit),
+        priority=_whole("priority", request.priority, -MAX_PRIORITY, MAX_PRIORITY),
+        seed=_whole("seed", seed, 0, 2**63 - 1),
+        max_solutions=_whole("max solutions", request.max_solutions, 1, MAX_SOLUTIONS),
+        attempts=None if attempts is None else _whole("attempts", attempts, 1, 2**31 - 1),
+        fresh=bool(request.fresh),
+    )
+
+
+def batch_name(name: str | None) -> str:
+    if name is None:
+        return f"{time.strftime('%Y%m%d-%H%M')}-{secrets.token_hex(3)}"
+    name = name.strip()
+    if not name or len(name) > MAX_NAME or not name.isprintable():
+        raise InputError(f"a batch's name must be 1 to {MAX_NAME} printable characters")
+    if name.isdecimal():
+        raise InputError(f"the batch name {name} would be taken for a job's number; add a letter")
+    return name
+
+
+def _choice(label: str, value: object, choices: type[E]) -> E:
+    try:
+        return choices(str(value).strip().lower())
+    except ValueError:
+        raise InputError(
+            f"the {label} must be one of {', '.join(choices)}, not {str(value)[:40]!r}"
+        ) from None
+
+
+def _whole(label: str, value: object, low: int, high: int) -> int:
+    try:
+        if low <= (number := int(str(value))) <= high:
+            return number
+    except ValueError:
+        pass
+    raise InputError(
+        f"{label} must be a whole number from {low:,} to {high:,}, not {str(value)[:40]!r}"
+    )

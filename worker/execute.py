@@ -1,0 +1,172 @@
+"""The step that every worker process repeats: claim, run a slice, check, commit."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from problems import registry
+from problems.clock import Clock, solver_time
+from problems.errors import ServiceError
+from problems.work import Slice
+from storage import fleet
+from storage.claims import Claim, Claimant, Claimed
+from storage.database import Database, patiently
+from storage.ledger import Ledger
+from storage.report import Report, checked, failed
+from storage.scope import Scope
+from worker.watchdog import Watchdog
+
+log = logging.getLogger("solvefarm.worker")
+
+MAX_BUNDLE = 256
+BUNDLE_SECONDS = 0.4
+"""A bundle starts no further unit after this long."""
+SHORTEST_SLICE = 0.02
+SOLUTIONS_PER_SLICE = 5000
+TENURE = (5.0, 120.0)
+"""The least and the most seconds for which a live solver keeps its process from its equals."""
+
+
+def slice_seconds(processes: int) -> float:
+    """Commits to one job take turns on its row, so a big fleet needs longer slices."""
+    return min(6.0, max(1.0, processes / 32))
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """Where a worker's processes serve. It can be handed to a process that is not forked."""
+
+    worker_id: int
+    versions: Mapping[str, int]
+    scope: Scope | None = None
+
+
+class Executor:
+    """One for each worker process. `stopping` ends the current slice early."""
+
+    def __init__(self, database: Database, post: Post, stopping: Callable[[], bool]) -> None:
+        self.database, self.stopping = database, stopping
+        self.ledger = Ledger(database, post.worker_id)
+        self.claimant = Claimant(database, post.worker_id, post.versions, post.scope)
+        self.processes = 1
+        self._counted_at = -math.inf
+        self._bundle = 1
+
+    def execute(self) -> int | None:
+        """Run one slice. Returns how many units it left waiting, or None if there was no work."""
+        claim = patiently(self._claim, self.stopping)
+        if claim is None:
+            return None
+        try:
+            with Watchdog(self.ledger, claim, self.processes) as watchdog:
+                reports = self._run_bundle(claim, watchdog)
+                watchdog.watch(None)
+                return patiently(
+                    lambda: self.ledger.commit(claim, reports, self.processes), self.stopping
+                )
+        except MemoryError:
+            # Left to Celery, this would shut the whole worker down.
+            log.warning(
+                "job %d unit %d ran out of memory", claim.units[0].job_id, claim.units[0].unit_id
+            )
+        patiently(lambda: self.ledger.crashed(claim, "it ran out of memory"), self.stopping)
+        return len(claim.units)
+
+    def _claim(self) -> Claim | None:
+        if time.monotonic() - self._counted_at > 2 * slice_seconds(self.processes):
+            self.processes, self._counted_at = fleet.processes(self.database), time.monotonic()
+        return self.claimant.claim(self._bundle, self.processes)
+
+    def _run_bundle(self, claim: Claim, watchdog: Watchdog) -> dict[int, Report]:
+        started = time.monotonic()
+        deadline = started + claim.seconds_to_deadline
+        reports = {}
+        for unit in claim.units:
+            watchdog.watch(unit)
+            reports[unit.unit_id] = report = Run(self, claim, unit, deadline, watchdog).report()
+            _log(unit, report)
+            if time.monotonic() > min(started + BUNDLE_SECONDS, deadline) or self.stopping():
+                break
+        fitting = 0.7 * BUNDLE_SECONDS * len(reports) / max(time.monotonic() - started, 1e-6)
+        self._bundle = max(1, min(int(fitting), 4 * len(reports), MAX_BUNDLE))
+        return reports
+
+
+class Run:
+    """One unit's time in a process: a slice, or several for a solver that cannot save its state."""
+
+    def __init__(
+        self, executor: Executor, claim: Claim, unit: Claimed, deadline: float, watchdog: Watchdog
+    ) -> None:
+        self._executor, self._claim, self._unit = executor, claim, unit
+        self._deadline, self._watchdog = deadline, watchdog
+        self._clock = Clock(self._length(unit.seconds_left), executor.stopping)
+        self._began = time.monotonic()
+        self._charged_until = solver_time()
+
+    def report(self) -> Report:
+        unit = self._unit
+        solutions = min(unit.solutions, SOLUTIONS_PER_SLICE)
+        slice_ = Slice(self._clock, solutions, unit.branches, unit.attempts, self._renew)
+        try:
+            problem = registry.named(unit.problem)
+            instance = problem.load(unit.instance)
+            outcome = problem.run(instance, unit.search, unit.unit, slice_)
+            seconds = solver_time() - self._charged_until
+            report = checked(problem, instance, outcome, unit.unit.kind)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            if isinstance(error, SystemExit) and self._executor.stopping():
+                raise
+            seconds, report = solver_time() - self._charged_until, failed(error)
+        return replace(report, seconds=seconds)
+
+    def _length(self, seconds_left: float) -> float:
+        usual = slice_seconds(self._executor.processes)
+        return max(SHORTEST_SLICE, min(usual, seconds_left, self._deadline - time.monotonic()))
+
+    def _renew(self) -> bool:
+        executor = self._executor
+        if len(self._claim.units) > 1 or executor.stopping() or time.monotonic() > self._deadline:
+            return False
+        try:
+            if self._must_give_way():
+                return False
+            now = solver_time()
+            left = executor.ledger.extend(
+                self._claim, now - self._charged_until, executor.processes
+            )
+        except ServiceError:
+            return False
+        self._charged_until = now
+        self._watchdog.watch(self._unit)
+        if left > 0:
+            self._clock.restart(self._length(left))
+        return left > 0
+
+    def _must_give_way(self) -> bool:
+        """At once to a higher priority. To equals, after as long as the job has already had:
+        what a live solver has learnt is lost when it gives way, so its turns double."""
+        claimant, priority = self._executor.claimant, self._claim.priority
+        lanes = claimant.lanes()
+        if any(lane.priority > priority for lane in lanes):
+            return True
+        tenure = min(max(self._unit.seconds_spent, TENURE[0]), TENURE[1])
+        return time.monotonic() - self._began > tenure and any(
+            lane.priority == priority and claimant.has_rival(lane, self._unit.job_id)
+            for lane in lanes
+        )
+
+
+def _log(unit: Claimed, report: Report) -> None:
+    if report.failure:
+        log.info("job %d unit %d failed: %s", unit.job_id, unit.unit_id, report.failure)
+    else:
+        log.debug(
+            "job %d unit %d: %s ran %.3f s, found %d, left %d units",
+            *(unit.job_id, unit.unit_id, unit.unit.kind, report.seconds),
+            *(max(report.outcome.count, len(report.solutions)), len(report.outcome.units)),
+        )

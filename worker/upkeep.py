@@ -1,0 +1,89 @@
+"""A worker's membership of the farm, and the chores that every worker does on a timer.
+
+Since each worker does them all, no coordinator has to stay alive.
+"""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from importlib.metadata import version
+
+from problems import registry
+from problems.errors import ServiceError
+from storage import control, fleet
+from storage.database import Database
+from storage.ledger import Ledger
+from storage.scope import Scope
+from worker.execute import Post, slice_seconds
+
+log = logging.getLogger("solvefarm.worker")
+
+_RATE_SECONDS = 10.0
+"""Throughput is averaged over about this long."""
+
+
+class Upkeep:
+    """Making one compiles the problems' kernels and joins the farm."""
+
+    def __init__(
+        self, database: Database, processes: int, problems: Collection[str], scope: Scope | None
+    ) -> None:
+        versions = {name: registry.named(name).version for name in problems}
+        if scope is None:
+            _refuse_newer_units(database, versions)
+        for name in problems:
+            registry.named(name).warm_up()
+        batch_id = scope.batch_id if scope else None
+        worker_id = fleet.join(database, version("solvefarm"), processes, versions, batch_id)
+        self.database, self.processes = database, processes
+        self.post = Post(worker_id, versions, scope)
+        self.fleet_size = processes
+        self._ledger = Ledger(database, worker_id)
+        self._done_at = self._joined_at = time.monotonic()
+        self._effort, self._rates = (0, 0.0), (0.0, 0.0)
+
+    def due(self) -> bool:
+        return time.monotonic() - self._done_at >= min(3.0, slice_seconds(self.fleet_size))
+
+    def do_chores(self, living_pids: Callable[[], Collection[int]]) -> None:
+        self._beat()
+        self.fleet_size = fleet.processes(self.database)
+        for unit in self._ledger.recover_dead(self._ledger.own_leases(), living_pids()):
+            log.warning("job %d unit %d taken back: its process died", unit.job_id, unit.id)
+        for unit in self._ledger.recover_expired():
+            log.warning("job %d unit %d taken back: its worker went silent", unit.job_id, unit.id)
+        control.end_overdue(self.database)
+
+    def idle(self) -> bool:
+        """Whether the farm has nothing, waiting or running, that this worker could run."""
+        return not fleet.has_work(self.database, self.post.versions)
+
+    def leave(self) -> None:
+        """Call it once the processes have ended. If the database is away, the leases expire."""
+        with suppress(ServiceError):
+            self._ledger.release_own()
+            fleet.leave(self.database, self.post.worker_id)
+
+    def _beat(self) -> None:
+        now = time.monotonic()
+        elapsed, self._done_at = now - self._done_at, now
+        effort = fleet.effort_of(self.database, self.post.worker_id)
+        weight = 1 - math.exp(-elapsed / _RATE_SECONDS)
+        weight = min(1.0, max(weight, elapsed / (now - self._joined_at)))
+        slices, seconds = (
+            rate + weight * (max(0, total - earlier) / elapsed - rate)
+            for rate, total, earlier in zip(self._rates, effort, self._effort, strict=True)
+        )
+        self._effort, self._rates = effort, (slices, seconds)
+        fleet.beat(self.database, self.post.worker_id, slices, min(1.0, seconds / self.processes))
+
+
+def _refuse_newer_units(database: Database, versions: dict[str, int]) -> None:
+    for problem, stored in fleet.stored_versions(database).items():
+        if stored > versions.get(problem, stored):
+            raise ServiceError(
+                f"the database holds {problem} units of version {stored}, and this release reads "
+                f"only up to {versions[problem]}. Upgrade this worker"
+            )
