@@ -90,6 +90,7 @@ def explore(
     _reset(tree)
     seat = round_ = round_start = count = 0
     _open_round(tree, seat)
+    one_size = tree.larger == 0 and tree.small > 1
     # When everybody must meet everybody in pairs, the pairs left over are the last round.
     in_pairs = tree.small == 2 and tree.larger == 0 and tree.rounds == tree.players - 2
     settled = depth - tree.players if in_pairs and not stop_at_first else depth
@@ -133,10 +134,13 @@ def explore(
             _toggle_meetings(tree, round_start)
             seat, round_, round_start = seat + 1, round_ + 1, seat + 1
             _open_round(tree, seat)
+        elif seat + 1 < here.end:
+            seat += 1
+        elif one_size and round_ and resume <= seat < depth - 2:
+            seat += 2 if _lead_group(tree, seat + 1) else 1
         else:
             seat += 1
-            if seat == here.end:
-                _open_group(tree, seat, round_start, here.larger_left)
+            _open_group(tree, seat, round_start, here.larger_left)
 
 
 @routine
@@ -191,6 +195,22 @@ def _open_group(tree: Tree, seat: int, round_start: int, larger_left: int) -> No
     room_for_small = round_start + tree.players - seat > larger_left * (tree.small + 1)
     here.options[0] = room_for_small + 2 * (larger_left > 0)
     here.leader = seat
+
+
+@step
+def _lead_group(tree: Tree, seat: int) -> bool:
+    """`_open_group` and `_place` in one, for when there is no size to choose."""
+    here, following = tree.seats[seat], tree.seats[seat + 1]
+    for word in range(len(here.options)):
+        here.options[word], following.unplaced[word] = 0, here.unplaced[word]
+    here.player, here.decision = _take_lowest(following.unplaced), 0
+    here.leader = following.leader = seat
+    here.end = following.end = seat + tree.small
+    unmet, candidates = tree.unmet[natural(here.player)].bits, 0
+    for word in range(len(unmet)):
+        following.options[word] = following.unplaced[word] & unmet[word]
+        candidates += count_bits(following.options[word])
+    return bool(candidates >= tree.small - 1)
 
 
 @step
@@ -269,7 +289,10 @@ def _toggle_meetings(tree: Tree, round_start: int) -> None:
     """Record a finished round's meetings, or forget them. Within the round they do not matter."""
     for seat in range(natural(round_start), round_start + tree.players):
         here, last = tree.seats[natural(seat)], tree.seats[natural(seat)].end - 1
-        before, after = tree.seats[natural(here.leader)].unplaced, tree.seats[natural(last)].unplaced
+        before, after = (
+            tree.seats[natural(here.leader)].unplaced,
+            tree.seats[natural(last)].unplaced,
+        )
         unmet = tree.unmet[natural(here.player)].bits
         for word in range(len(unmet)):
             unmet[word] ^= before[word] ^ after[word]  # the group, but for its last player

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from problems.clock import Clock
 from problems.errors import InputError
-from problems.golfer.bounds import counting_objection, known_objection
+from problems.golfer.bounds import counting_objection, known_objection, most_rounds
+from problems.golfer.constructions import construct
 from problems.golfer.instance import Instance
-from problems.work import Goal, Kind, Outcome, Search, Slice, Strategy, Unit
+from problems.work import Answer, Goal, Kind, Outcome, Search, Slice, Strategy, Unit
 
 WHOLE_TREE = Unit(Kind.BRANCH, {"path": [], "fixed": 0})
 
@@ -27,14 +28,14 @@ def warm_up() -> None:
 
 def plan(instance: Instance, search: Search) -> Outcome:
     _check_request(instance, search)
-    if instance.rounds:
-        if reason := counting_objection(instance, instance.rounds):
-            return Outcome(impossible=True, reason=reason, method="counting")
-        if search.strategy is Strategy.AUTO and (
-            reason := known_objection(instance, instance.rounds)
-        ):
-            return Outcome(impossible=True, reason=reason, method="theorem")
-    return Outcome(units=_first_units(instance, search))
+    if instance.rounds and (refusal := _refuse(instance, search, instance.rounds)):
+        return refusal
+    known = _best_known(instance, search)
+    if instance.rounds and known and search.goal is Goal.ONE:
+        return Outcome(solutions=[known], best=known)
+    if known and len(known.solution) == most_rounds(instance) and not instance.rounds:
+        return Outcome(best=known)
+    return Outcome(units=_first_units(instance, search, known), best=known)
 
 
 def split(instance: Instance, search: Search, branch: Unit, parts: int) -> Outcome:
@@ -66,12 +67,36 @@ def _check_request(instance: Instance, search: Search) -> None:
         )
 
 
-def _first_units(instance: Instance, search: Search) -> list[Unit]:
+def _refuse(instance: Instance, search: Search, rounds: int) -> Outcome | None:
+    if reason := counting_objection(instance, rounds):
+        return Outcome(impossible=True, reason=reason, method="counting")
+    if search.strategy is Strategy.AUTO and (reason := known_objection(instance, rounds)):
+        return Outcome(impossible=True, reason=reason, method="theorem")
+    return None
+
+
+def _best_known(instance: Instance, search: Search) -> Answer | None:
+    """What a construction or the history gives: enough rounds, or for -r max the most."""
+    earlier, rounds = search.best, instance.rounds
+    earlier_rounds = len(earlier.solution) if earlier else 0
+    if search.strategy is not Strategy.AUTO:
+        return None if rounds else earlier
+    design = construct(instance.players, instance.groups)
+    if design.rounds >= (rounds or earlier_rounds):
+        return Answer(design.schedule(rounds or design.rounds), "construction", None, design.recipe)
+    if earlier and rounds and rounds < earlier_rounds:
+        return Answer(earlier.solution[:rounds], "history", None, f"{earlier_rounds} rounds, cut")
+    return earlier if earlier_rounds >= (rounds or 0) else None
+
+
+def _first_units(instance: Instance, search: Search, known: Answer | None) -> list[Unit]:
     if search.strategy is Strategy.BRANCH or search.goal in (Goal.COUNT, Goal.ALL):
         return [WHOLE_TREE]
-    may_close = search.goal is Goal.UNIQUE or instance.players <= MOST_PLAYERS_TO_REFUTE
-    if search.strategy is Strategy.AUTO and may_close:
-        return [_first_attempt(search), WHOLE_TREE]
+    if search.strategy is Strategy.AUTO:
+        if known and not instance.rounds and known_objection(instance, len(known.solution) + 1):
+            return [WHOLE_TREE]  # It closes at once, citing the theorem.
+        if search.goal is Goal.UNIQUE or instance.players <= MOST_PLAYERS_TO_REFUTE:
+            return [_first_attempt(search), WHOLE_TREE]
     return [_first_attempt(search)]
 
 
