@@ -3,7 +3,7 @@
 import numpy as np
 
 from problems.golfer import tabu
-from problems.golfer.compiled import new_dice
+from problems.bits import new_dice
 from problems.golfer.instance import Instance, canonical, cut_into_groups
 from problems.work import Answer, Kind, Outcome, Search, Slice, Unit, derive_seed
 

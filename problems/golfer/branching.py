@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from problems.golfer.compiled import Array, count_bits, lean_kernel, lowest_bit, natural
+from problems.bits import Array, count_bits, lowest_bit
+from problems.golfer.indexing import natural
 from problems.golfer.instance import Instance
-from problems.kernel import routine, step
+from problems.kernel import lean_kernel, routine, step
 
 CLOSED, PAUSED, FOUND = range(3)
 NOBODY = -1

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from problems.golfer.compiled import Array, lean_kernel, new_dice, roll
+from problems.bits import Array, new_dice, roll
 from problems.golfer.instance import Instance
-from problems.kernel import routine, step
+from problems.kernel import lean_kernel, routine, step
 
 PLAYERS_PRICED = 12
 SHORTEST_TABU, TABU_SPREAD = 3, 10

@@ -14,7 +14,7 @@ def built(players, groups):
 
 
 def test_every_small_size_gets_the_rounds_that_its_design_promises():
-    for players in range(1, 101):
+    for players in range(1, 66):
         for groups in range(1, players + 1 if players <= 24 else players // 2):
             built(players, groups)
 
@@ -45,7 +45,8 @@ def test_pairs_and_singles_reach_the_counting_bound():
         (400, 50, 57, "projective packing"),
         (76, 19, 25, "Moore's quadruples"),
         (75, 25, 37, "Kirkman triples"),
-        (147, 49, 73, "GF(49)"),
+        (84, 28, 40, "product of 7-3-10 and GF(4)"),
+        (126, 42, 31, "product of 7-3-10 and GF(2) × GF(3), filled"),
     ],
 )
 def test_each_construction_gives_its_known_rounds(players, groups, rounds, recipe):

@@ -1,0 +1,78 @@
+import random
+
+import pytest
+
+from problems.clock import Clock
+from problems.golfer import branches
+from problems.golfer.instance import Instance
+from problems.golfer.problem import Golfer
+from problems.golfer.solving import WHOLE_TREE
+from problems.work import Goal, Search, Slice, Strategy
+from tests.driver import drive
+from tests.problems.golfer.brute_force import is_possible, schedules
+
+SMALL = [(p, g, r) for p in range(1, 7) for g in range(1, p + 1) for r in range(1, 5)]
+SMALL += [(5, 3, 5), (6, 3, 5), (7, 3, 3), (7, 3, 4), (8, 3, 4), (8, 4, 7), (9, 3, 4), (10, 4, 2)]
+
+
+def stored(players, groups, rounds):
+    return {"players": players, "groups": groups, "rounds": rounds}
+
+
+def shredded(instance, goal, chance):
+    """The count and solutions of a tree that is paused and split at random."""
+    search, units, count, found = Search(goal, Strategy.BRANCH), [WHOLE_TREE], 0, []
+    while units:
+        unit = units.pop(chance.randrange(len(units)))
+        if chance.random() < 0.2:
+            outcome = branches.split(instance, search, unit, chance.randint(1, 5))
+        else:
+            wanted = chance.randint(goal is Goal.ALL, 2)
+            slice_ = Slice(Clock(0), wanted, chance.randint(1, 3))
+            outcome = branches.run(instance, search, unit, slice_)
+        units += outcome.units
+        count += outcome.count
+        found += [answer.solution for answer in outcome.solutions]
+    return count, found
+
+
+@pytest.mark.parametrize("steps", [1, 7, 60])
+def test_pausing_and_splitting_anywhere_neither_loses_nor_repeats_a_schedule(monkeypatch, steps):
+    monkeypatch.setattr(branches, "STEPS_BETWEEN_CLOCKS", steps)
+    chance = random.Random(steps)
+    for size in SMALL:
+        if steps == 1 and size[0] > 6:
+            continue
+        expected = list(schedules(*size))
+        count, found = shredded(Instance(*size), Goal.ALL, chance)
+        assert (count, sorted(found)) == (len(expected), sorted(expected)), size
+        assert shredded(Instance(*size), Goal.COUNT, chance)[0] == len(expected), size
+
+
+@pytest.mark.parametrize(("size", "count"), [((6, 3, 5), 2), ((9, 3, 4), 12), ((8, 4, 7), 416)])
+def test_counts_are_the_published_ones(size, count):
+    run = drive(Golfer(), stored(*size), "count")
+    assert (run.count, run.closed) == (count, True)
+
+
+@pytest.mark.parametrize("players", range(2, 12))
+def test_a_canonical_second_round_loses_no_instance(players):
+    for groups in range(1, min(players, 4 + (players < 9))):
+        best = drive(Golfer(), stored(players, groups, None), strategy="branch", branches=4)
+        most = len(best.best.solution)
+        assert best.closed or best.rating.optimal
+        assert drive(Golfer(), stored(players, groups, most), strategy="branch").solutions
+        assert best.rating.optimal or not is_possible(players, groups, most + 1)
+
+
+@pytest.mark.parametrize("size", [(12, 4, 5), (20, 5, 6)])
+def test_branching_refutes(size):
+    run = drive(Golfer(), stored(*size), strategy="branch", seconds=0.01, branches=8)
+    assert run.closed
+    assert not run.solutions
+    assert run.method == "branching"
+
+
+@pytest.mark.parametrize("size", [(15, 5, 7), (20, 5, 5), (36, 6, 3), (11, 4, 4), (512, 128, 4)])
+def test_branching_finds_a_schedule(size):
+    assert drive(Golfer(), stored(*size), strategy="branch").solutions
