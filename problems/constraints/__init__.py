@@ -1,0 +1,1 @@
+"""Users' own constraint problems. `solvefarm.constraints` exports the public part."""
