@@ -72,6 +72,14 @@ def _folder(folder: str, endings: Collection[str]) -> Iterator[Source | InputErr
     yield from map(_file, sorted(found, key=_with_numbers_in_order))
 
 
+def read_file(path: str) -> Source:
+    """One file that must be there."""
+    source = _file(path)
+    if isinstance(source, InputError):
+        raise source
+    return source
+
+
 def _file(path: str) -> Source | InputError:
     try:
         with Path(path).open("rb") as file:

@@ -15,6 +15,13 @@ from storage.states import OPEN, STANDINGS, UnitState
 from storage.tables import BatchRow, JobRow, ScheduleRow, UnitRow
 
 _MOST_OPEN_BATCHES = 100
+_TOP_PRIORITY = select(
+    func.max(
+        select(func.max(UnitRow.priority))
+        .where(UnitRow.batch_id == BatchRow.id, UnitRow.state == UnitState.WAITING)
+        .scalar_subquery()
+    )
+).where(BatchRow.open_jobs > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +79,8 @@ def status(database: Database, batch_id: int | None = None, recent: int = 10) ->
     with database.reading() as connection:
         rows = {row.id: row for query in queries for row in connection.execute(query)}
         piles = _piles(connection, [row.id for row in rows.values() if row.open_jobs])
-    return Status([_batch(rows[key], piles, workers) for key in sorted(rows)[::-1]], workers)
+        top = connection.scalar(_TOP_PRIORITY) or 0
+    return Status([_batch(rows[key], piles, top, workers) for key in sorted(rows)[::-1]], workers)
 
 
 def _piles(connection: Connection, batch_ids: Sequence[int]) -> list[_Pile]:
@@ -86,14 +94,14 @@ def _piles(connection: Connection, batch_ids: Sequence[int]) -> list[_Pile]:
     return [_Pile(*row) for row in connection.execute(query)] if batch_ids else []
 
 
-def _batch(row: Row[Any], piles: Sequence[_Pile], workers: Sequence[Worker]) -> Batch:
+def _batch(row: Row[Any], piles: Sequence[_Pile], top: int, workers: Sequence[Worker]) -> Batch:
     tally = {each: count for each in STANDINGS if (count := getattr(row, f"{each}_jobs"))}
     own = [pile for pile in piles if pile.batch_id == row.id]
     waiting = [pile for pile in own if pile.state == UnitState.WAITING]
     running = sum(pile.units for pile in own if pile.state == UnitState.RUNNING)
     why = _unserved(row.name, {pile.problem: pile.version for pile in waiting}, workers)
     if waiting and not why and not running:
-        outranked = max(pile.priority for pile in piles) > max(pile.priority for pile in waiting)
+        outranked = top > max(pile.priority for pile in waiting)
         why = "work of a higher priority goes first" if outranked else "waiting for a free process"
     elif row.paused_jobs and not row.open_jobs:
         why = "paused; `solvefarm resume` continues it"

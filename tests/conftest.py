@@ -82,3 +82,14 @@ def corpus():
     if not Path(folder).is_dir():
         pytest.fail(f"SOLVEFARM_CORPUS is {folder}, which is not a folder", pytrace=False)
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def hands(database_url):
+    """A farm on each database in turn, whose books must balance when the test is over."""
+    from tests.hands import Hands
+
+    hands = Hands(database_url)
+    yield hands
+    hands.assert_books_balance()
+    hands.close()

@@ -81,7 +81,7 @@ class Started(subprocess.Popen):
         return Path(self.log_file.name).read_text()
 
     def wait_for(self, text):
-        wait_until(lambda: text in self.log or self.poll() is not None, repr(text), 300)
+        wait_until(lambda: text in self.log or self.poll() is not None, repr(text), seconds=300)
         assert text in self.log, self.log
 
     def signal_all(self, number):

@@ -1,0 +1,138 @@
+"""Reads a CSV or TOML file of requests. A bad row becomes an error, and the others still count."""
+
+import csv
+import io
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from problems import registry
+from problems.errors import InputError
+from problems.files import Source, read_file
+from problems.options import Option, Shape
+from submitter.request import Request
+
+Row: TypeAlias = tuple[str, Mapping[str, Any] | InputError]
+"""Where it stands, and its values by key."""
+
+_TERMS = {field.name for field in fields(Request)} - {"problem", "inputs", "origin"}
+_REMARKS = {"note", "notes", "comment", "comments"}
+_SPELLINGS = {"budget": "time_limit", "file": "files", "path": "files", "jobs": "job"}
+_YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def read_requests(path: Path, defaults: Mapping[str, Any]) -> Iterator[Request | InputError]:
+    """`defaults` are job options for the rows that leave them out."""
+    reader = {".csv": _csv_rows, ".tsv": _csv_rows, ".toml": _toml_rows}.get(path.suffix.lower())
+    if not reader:
+        raise InputError(f"{path}: a batch file must end in .csv, .tsv or .toml")
+    for origin, values in reader(read_file(str(path))):
+        try:
+            if isinstance(values, InputError):
+                raise values
+            yield _request({**defaults, **values}, path.parent, origin)
+        except InputError as error:
+            yield InputError(f"{origin}: {error}")
+
+
+def _csv_rows(source: Source) -> Iterator[Row]:
+    """Rows are numbered as a spreadsheet shows them."""
+    header = re.search(
+        r"(?im)^(.*[,;\t])?[^\w\n]*problem[^\w\n,;\t]*([,;\t].*)?$", source.text[:20_000]
+    )
+    if not header:
+        raise InputError(f"{source.label}: no header row has a column called problem")
+    rows = csv.reader(io.StringIO(source.text, None), delimiter=max(",;\t", key=header[0].count))
+    keys: list[str] = []
+    number = 0
+    try:
+        for number, row in enumerate(rows, 1):
+            cells = [re.sub(r"^(-?\d+)[.,]00?$", r"\1", cell.strip()) for cell in row]
+            if keys and any(cells):
+                yield f"{source.label}, row {number}", _by_key(keys, cells)
+            elif not keys and "problem" in map(_key, cells):
+                keys = _checked_header(source, [_key(cell) for cell in cells])
+    except csv.Error as error:
+        raise InputError(f"{source.label}, row {number + 1}: {error}") from None
+
+
+def _checked_header(source: Source, keys: list[str]) -> list[str]:
+    inputs = {option.name for name in registry.names() for option in registry.named(name).options}
+    for key in filter(None, keys):
+        if keys.count(key) > 1:
+            raise InputError(f"{source.label}: the header has the column {key} twice")
+        if key not in {"problem", *_TERMS, *_REMARKS, *inputs}:
+            raise InputError(
+                f"{source.label}: unknown column {key[:60]!r}; a column is a problem's option, "
+                f"or one of problem, {', '.join(sorted(_TERMS))}, notes"
+            )
+    return keys
+
+
+def _by_key(keys: list[str], cells: list[str]) -> Mapping[str, Any] | InputError:
+    values = {}
+    for column, cell in enumerate(cells):
+        key = keys[column] if column < len(keys) else ""
+        if cell and not key:
+            return InputError(f"{cell[:40]!r} stands in column {column + 1}, which has no heading")
+        if cell:
+            values[key] = cell
+    return values
+
+
+def _toml_rows(source: Source) -> Iterator[Row]:
+    """Keys above the first [[job]] apply to every job."""
+    try:
+        shared = {_key(key): value for key, value in tomllib.loads(source.text).items()}
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source.label} is not valid TOML: {error}") from None
+    jobs = shared.pop("job", None)
+    if not isinstance(jobs, list) or not all(isinstance(job, dict) for job in jobs):
+        raise InputError(f"{source.label}: begin each job with a line that says [[job]]")
+    for number, job in enumerate(jobs, 1):
+        yield f"{source.label}, job {number}", shared | {_key(k): v for k, v in job.items()}
+
+
+def _key(heading: str) -> str:
+    key = re.sub(r"[\s_-]+", "_", heading.strip().lower()).strip("_")
+    return _SPELLINGS.get(key, key)
+
+
+def _request(values: dict[str, Any], folder: Path, origin: str) -> Request:
+    if "problem" not in values:
+        raise InputError("it names no problem")
+    name = str(values.pop("problem")).strip()
+    problem = registry.named(name if name in registry.names() else name.lower())
+    terms = {key: values.pop(key) for key in _TERMS & values.keys()}
+    terms["fresh"] = _yes_or_no("fresh", terms.get("fresh", False))
+    options = {option.name: option for option in problem.options}
+    inputs = {
+        key: _shaped(options[key], value, folder) if key in options else value
+        for key, value in values.items()
+        if key not in _REMARKS
+    }
+    return Request(problem.name, inputs, **terms, origin=origin)
+
+
+def _shaped(option: Option, value: Any, folder: Path) -> Any:
+    """A cell as its option takes it. Paths start from the batch file's folder."""
+    items = value if isinstance(value, list) else [value]
+    match option.shape:
+        case Shape.FLAG:
+            return _yes_or_no(option.name, value)
+        case Shape.FILE:
+            return str(folder / str(value))
+        case Shape.FILES:
+            return [str(folder / str(item)) for item in items]
+        case Shape.TEXTS:
+            return items
+    return value
+
+
+def _yes_or_no(label: str, value: object) -> bool:
+    if (answer := _YES_OR_NO.get(str(value).lower())) is None:
+        raise InputError(f"{label} must be yes or no, not {str(value)[:40]!r}")
+    return answer

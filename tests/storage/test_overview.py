@@ -1,0 +1,34 @@
+"""What `status` knows."""
+
+from storage import fleet
+
+
+def why_waiting(hands, batch):
+    return hands.farm.status(batch).batches[0].why_waiting
+
+
+def test_status_says_why_work_is_waiting(hands):
+    hands.submit(batch="b")
+    assert why_waiting(hands, "b") == "waiting for a free process"
+    hands.sql("UPDATE units SET version = 2")
+    assert why_waiting(hands, "b") == "no worker is new enough for these toy jobs"
+    hands.sql("""UPDATE workers SET problems = '{"other": 1}'""")
+    assert why_waiting(hands, "b") == "no worker has the problem toy"
+    fleet.leave(hands.database, hands.worker_id)
+    assert why_waiting(hands, "b").startswith("no worker is running")
+    hands.farm.pause("b")
+    assert why_waiting(hands, "b").startswith("paused")
+
+
+def test_status_of_one_batch_knows_that_another_outranks_it(hands):
+    hands.submit(batch="low")
+    hands.submit(batch="high", priority=1)
+    assert why_waiting(hands, "low") == "work of a higher priority goes first"
+
+
+def test_a_silent_worker_is_listed_but_not_counted(hands):
+    fleet.join(hands.database, "test", 7, {"toy": 1}, None)
+    assert fleet.processes(hands.database) == 8
+    hands.sql("UPDATE workers SET seen_at = seen_at - 60 WHERE processes = 7")
+    assert fleet.processes(hands.database) == 1
+    assert [worker.alive for worker in hands.farm.status().workers] == [True, False]

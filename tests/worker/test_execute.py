@@ -1,0 +1,120 @@
+"""The execute step, in this process."""
+
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from problems.errors import WrongAnswer
+from problems.work import Kind, Outcome, Unit
+from storage.ledger import MAX_CRASHES
+from storage.report import checked
+from tests.farm import ROOT
+from tests.services import wait_until
+from tests.toy import TOY, multiples
+from worker import execute, watchdog
+
+
+@pytest.fixture
+def short_slices(monkeypatch):
+    monkeypatch.setattr(execute, "slice_seconds", lambda processes: 0.02)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("raise", "ValueError: the toy broke"),
+        ("lie", "WrongAnswer: -1 is no multiple"),
+        ("memory", f"a unit was tried {MAX_CRASHES} times and it ran out of memory"),
+    ],
+)
+def test_a_faulty_unit_fails_only_its_own_job(hands, fault, reason):
+    hands.submit("10..19", batch="b", goal="all")
+    faulty = hands.submit(batch="b", goal="all", fault=fault)
+    hands.submit("20..29", batch="b", goal="all")
+    hands.run_everything()
+    job = hands.farm.job(faulty)
+    assert (job.state, job.verdict, job.reason, job.solutions) == (
+        "failed",
+        "undecided",
+        reason,
+        [],
+    )
+    assert hands.farm.status("b").batches[0].tally == {"solved": 20, "failed": 1}
+
+
+def test_what_cannot_be_stored_or_counted_is_refused_before_the_commit():
+    with pytest.raises(TypeError):
+        checked(TOY, {}, Outcome(units=[Unit(Kind.BRANCH, {1, 2})]), Kind.BRANCH)
+    with pytest.raises(WrongAnswer):
+        checked(TOY, {}, Outcome(count=1), Kind.ATTEMPT)
+
+
+def test_small_jobs_come_to_share_a_transaction(hands):
+    hands.submit("4..203", batch="b")
+    executor = hands.executor()
+    transactions = len(list(iter(executor.execute, None)))
+    assert transactions < 30
+    assert hands.farm.status("b").batches[0].tally == {"solved": 200}
+
+
+def test_an_unfinished_branch_splits_and_the_count_stays_exact(hands, short_slices):
+    job_id = hands.submit(200, goal="count", cost=0.0005)
+    hands.run_everything()
+    job = hands.farm.job(job_id)
+    assert (job.solution_count, job.exhausted) == (multiples(200), True)
+    assert job.units > 5
+    assert hands.sql("SELECT count(*) FROM units") == [(0,)]
+    assert hands.sql("SELECT slices FROM efforts") == [(job.units,)]
+
+
+def test_a_live_solver_keeps_its_process_and_is_charged_by_the_slice(hands, short_slices):
+    job_id = hands.submit(200, goal="count", cost=0.0005, fault="live")
+    hands.executor().execute()
+    job = hands.farm.job(job_id)
+    assert (job.solution_count, job.exhausted) == (multiples(200), True)
+    assert job.units > 2
+    assert job.solver_seconds >= 0.1
+
+
+@pytest.mark.parametrize("event", ["cancel", "pause", "priority", "rival", "budget"])
+def test_a_live_solver_lets_go(hands, short_slices, monkeypatch, event):
+    monkeypatch.setattr(execute, "TENURE", (0.1, 0.1))
+    limit = 0.1 if event == "budget" else None
+    job_id = hands.submit(10**9, goal="count", cost=0.0001, fault="live", time_limit=limit)
+    action = {
+        "cancel": lambda: hands.farm.cancel(job_id),
+        "pause": lambda: hands.farm.pause(job_id),
+        "priority": lambda: hands.submit(priority=1),
+        "rival": hands.submit,
+        "budget": lambda: None,
+    }[event]
+    later = threading.Timer(0.1, action)
+    later.start()
+    hands.executor().execute()
+    later.join()
+    expected = {"cancel": "cancelled", "pause": "paused", "budget": "done"}.get(event, "running")
+    assert hands.farm.job(job_id).state == expected
+
+
+def test_a_slice_that_overruns_keeps_its_lease(hands, monkeypatch):
+    monkeypatch.setattr(watchdog, "_PULSE", 0.01)
+    hands.submit()
+    claim = hands.claim()
+    hands.sql("UPDATE units SET lease_ends = 1")
+    with watchdog.Watchdog(hands.ledger, claim, 1):
+        wait_until(lambda: hands.sql("SELECT lease_ends FROM units") != [(1,)], "a renewal")
+    assert hands.ledger.recover_expired() == []
+
+
+def test_a_solver_that_never_returns_fails_its_job_and_ends_its_process(hands, database_url):
+    job_id = hands.submit(fault="hang")
+    program = (
+        "from worker import watchdog; watchdog._PULSE, watchdog.HARD_LIMIT = 0.05, 0.2;"
+        "import sys, tests.hands; tests.hands.Hands(sys.argv[1]).run_everything()"
+    )
+    assert subprocess.run([sys.executable, "-c", program, database_url], cwd=ROOT).returncode == 1
+    job = hands.farm.job(job_id)
+    assert (job.state, job.verdict) == ("failed", "undecided")
+    assert "time.sleep(3600)" in job.error
