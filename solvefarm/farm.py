@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -161,14 +162,23 @@ class Farm:
         state: str | None = None,
         verdict: str | None = None,
         since: datetime | float | str | None = None,
+        name: str | None = None,
+        sort: str | None = None,
+        after: int | None = None,
         limit: int | None = None,
     ) -> Iterator[Job]:
-        """The latest jobs that match, in the order submitted, without instances or solutions."""
-        if since is not None and not isinstance(since, datetime):
-            since = datetime.now(UTC) - timedelta(seconds=times.seconds("since", since))
-        wanted = listing.Filter(batch, problem, state, verdict, since)
-        ids = listing.job_ids(self._database, wanted, limit)
-        return history.read(self._database, ids, answers=False)
+        """The jobs that match, without instances or solutions. `name` is any part of theirs.
+
+        `sort` is id, name or time, with a minus for the highest first, and `after` is the last job
+        of the page before. With no `sort`, they are those of "-id", but in the order submitted.
+        """
+        moment = None if since is None else _moment_since(since)
+        wanted = listing.Filter(batch, problem, state, verdict, moment, name)
+        if sort is None:
+            ids = listing.latest_ids(self._database, wanted, after, limit)
+        else:
+            ids = listing.job_ids(self._database, wanted, sort, after, limit)
+        return history.read(self._database, ids, solutions=0)
 
     def status(self, batch: str | None = None) -> Status:
         """The workers, and one batch or else the open and the latest batches."""
@@ -215,3 +225,13 @@ class Farm:
             except ServiceError as error:
                 return str(error)
         return None
+
+
+def _moment_since(since: datetime | float | str) -> datetime:
+    """Read "12h" as that long ago, and "2030-01-31 07:00" as it stands, in local time."""
+    if isinstance(since, datetime):
+        return since
+    if isinstance(since, str) and "-" in since:
+        with suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(since.strip()).astimezone(UTC)
+    return datetime.now(UTC) - timedelta(seconds=times.seconds("since", since))

@@ -110,20 +110,21 @@ def in_scope(database: Database, scope: Scope) -> Jobs:
         return Jobs(database, connection.scalars(query).all())
 
 
-def read(database: Database, ids: Iterable[int], answers: bool = True) -> Iterator[Job]:
-    """These jobs, in this order. Without `answers`, instances and solutions are left out."""
+def read(database: Database, ids: Iterable[int], solutions: int | None = None) -> Iterator[Job]:
+    """These jobs, in this order, with at most so many solutions. With 0, without instances too."""
     for chunk in chunks(ids, _JOBS_AT_ONCE):
         with database.reading() as connection:
-            jobs = _read_chunk(connection, chunk, answers)
+            jobs = _read_chunk(connection, chunk, solutions)
         yield from (jobs[job_id] for job_id in chunk if job_id in jobs)
 
 
-def _read_chunk(connection: Connection, ids: list[int], answers: bool) -> dict[int, Job]:
+def _read_chunk(connection: Connection, ids: list[int], most: int | None) -> dict[int, Job]:
+    answers = most != 0
     # Jobs first: one that is seen to have ended then has all of its answers.
     rows = connection.execute(_JOBS.where(JobRow.id.in_(ids))).mappings().all()
     bests = _bests(connection, ids)
     instances = _instances(connection, ids) if answers else {}
-    solutions = _solutions(connection, ids) if answers else {}
+    solutions = _solutions(connection, ids, most) if answers else {}
     jobs = {}
     for row in rows:
         job_id = row["id"]
@@ -142,8 +143,13 @@ def _instances(connection: Connection, ids: list[int]) -> dict[int, Json]:
     return dict(connection.execute(query).all())
 
 
-def _solutions(connection: Connection, ids: list[int]) -> dict[int, list[Json]]:
-    query = select(SolutionRow.job_id, SolutionRow.solution).where(SolutionRow.job_id.in_(ids))
+def _solutions(connection: Connection, ids: list[int], most: int | None) -> dict[int, list[Json]]:
+    wanted = SolutionRow.job_id.in_(ids)
+    if most is not None:
+        place = func.row_number().over(partition_by=SolutionRow.job_id, order_by=SolutionRow.id)
+        placed = select(SolutionRow.id, place.label("place")).where(wanted).subquery()
+        wanted = SolutionRow.id.in_(select(placed.c.id).where(placed.c.place <= most))
+    query = select(SolutionRow.job_id, SolutionRow.solution).where(wanted)
     solutions = defaultdict(list)
     for job_id, solution in connection.execute(query.order_by(SolutionRow.id)):
         solutions[job_id].append(solution)

@@ -1,13 +1,42 @@
-"""Finds jobs in the history."""
+"""Finds jobs in the history.
 
+The index `jobs_listed` keeps a *run* of jobs for each problem and verdict, in the order of their
+ids, with every column that a listing filters or sorts by. A page is the best of the first few of
+each run. So the usual pages read a few hundred entries however rare their jobs are, and the rest
+read that narrow index once.
+"""
+
+import tempfile
+from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    func,
+    literal,
+    select,
+    tuple_,
+    union_all,
+)
 
+from problems.errors import InputError
+from problems.work import Verdict
+from storage.account import UNSETTLED
 from storage.database import Database
-from storage.scope import of_batch
+from storage.report import storable
+from storage.scope import MAX_ID, of_batch, of_job
+from storage.sorts import SORTS
+from storage.states import State
 from storage.tables import JobRow
+
+_LONGEST_PAGE = 2000
+_IDS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,17 +46,132 @@ class Filter:
     state: str | None = None
     verdict: str | None = None
     since: datetime | None = None
+    name: str | None = None
+    """Any part of the job's name. The letters A to Z match in either case."""
 
 
-def job_ids(database: Database, wanted: Filter, limit: int | None) -> list[int]:
-    """The latest jobs that match, in the order submitted."""
-    query = select(JobRow.id).order_by(JobRow.id.desc()).limit(limit)
-    if wanted.batch is not None:
-        query = query.where(JobRow.batch_id == of_batch(database, wanted.batch).batch_id)
-    for name in ("problem", "state", "verdict"):
-        if (value := getattr(wanted, name)) is not None:
-            query = query.where(getattr(JobRow, name) == value)
-    if wanted.since:
-        query = query.where(JobRow.created_at >= wanted.since)
-    with database.reading() as connection:
-        return list(connection.scalars(query))[::-1]
+def job_ids(
+    database: Database,
+    wanted: Filter,
+    sort: str = "id",
+    after: int | None = None,
+    limit: int | None = None,
+) -> Iterator[int]:
+    """The jobs that match and follow the job `after`. A minus before `sort` reverses it."""
+    query = _Query(database, wanted, sort, after)
+    if limit is not None and limit <= _LONGEST_PAGE:
+        return iter(query.page(limit))
+    return _spooled(database, query.ids().limit(limit))
+
+
+def latest_ids(
+    database: Database, wanted: Filter, after: int | None, limit: int | None
+) -> Iterator[int]:
+    """The jobs of the sort `-id`, but oldest first."""
+    query = _Query(database, wanted, "-id", after)
+    if limit is not None and limit <= _LONGEST_PAGE:
+        return reversed(query.page(limit))
+    latest = (query.ids().limit(limit) if limit else query.ids().order_by(None)).subquery()
+    return _spooled(database, select(latest.c.id).order_by(latest.c.id))
+
+
+def problems(connection: Connection) -> Iterator[str]:
+    """Every problem that has a job, by hopping through the index."""
+    following = select(func.min(JobRow.problem)).where(JobRow.problem > bindparam("last"))
+    name: str | None = ""
+    while (name := connection.scalar(following, {"last": name})) is not None:
+        yield name
+
+
+class _Query:
+    def __init__(self, database: Database, wanted: Filter, sort: str, after: int | None) -> None:
+        _check_choice("sort", sort, SORTS)
+        _check_choice("state", wanted.state, tuple(State))
+        _check_choice("verdict", wanted.verdict, tuple(Verdict))
+        self._database, self._wanted = database, wanted
+        self._descending = sort.startswith("-")
+        # Both databases then compare names as Python does, and fold only the letters A to Z.
+        self._name = JobRow.name if database.is_sqlite else JobRow.name.collate("C")
+        keys: dict[str, list[Any]] = {"name": [self._name], "time": [JobRow.solver_seconds]}
+        self._keys = [*keys.get(sort.removeprefix("-"), []), JobRow.id]
+        self._order = [key.desc() if self._descending else key for key in self._keys]
+        self._conditions = [*self._matching(), *self._following(after)]
+
+    def ids(self) -> Select[int]:
+        query = select(JobRow.id).where(*self._conditions).order_by(*self._order)
+        if self._wanted.problem is not None:
+            query = query.where(JobRow.problem == storable(self._wanted.problem))
+        if self._wanted.verdict is not None:
+            query = query.where(JobRow.verdict == self._wanted.verdict)
+        return query
+
+    def page(self, limit: int) -> list[int]:
+        first = select(*self._keys).where(JobRow.problem == bindparam("problem"), *self._conditions)
+        first = first.order_by(*self._order).limit(limit)
+        # One statement for a problem, so that a job that ends meanwhile is seen exactly once.
+        runs = union_all(
+            *(select(first.where(JobRow.verdict == each).subquery()) for each in self._verdicts())
+        )
+        problem = self._wanted.problem
+        with self._database.reading() as connection:
+            names = list(problems(connection)) if problem is None else [storable(problem)]
+            found = [tuple(row) for n in names for row in connection.execute(runs, {"problem": n})]
+        return [keys[-1] for keys in sorted(found, reverse=self._descending)[:limit]]
+
+    def _verdicts(self) -> list[str | None]:
+        if self._wanted.verdict is not None:
+            return [self._wanted.verdict]
+        return [None, *(Verdict if self._wanted.state in (None, State.DONE) else UNSETTLED)]
+
+    def _matching(self) -> Iterator[ColumnElement[bool]]:
+        wanted = self._wanted
+        if wanted.state is not None:
+            yield JobRow.state == wanted.state
+        if wanted.name:
+            name = self._name if self._database.is_sqlite else func.lower(self._name)
+            part = storable(wanted.name).encode().lower().decode()
+            yield name.contains(part, autoescape=True)
+        if wanted.batch is not None:
+            own = JobRow.batch_id == of_batch(self._database, wanted.batch).batch_id
+            yield own
+            yield JobRow.id >= self._scalar(select(func.min(JobRow.id)).where(own))
+            yield JobRow.id <= self._scalar(select(func.max(JobRow.id)).where(own))
+        if wanted.since:
+            recent = JobRow.created_at >= wanted.since
+            yield recent
+            # "+ 0" keeps the database from looking for that job in the order of ids.
+            yield JobRow.id >= self._scalar(select(func.min(JobRow.id + 0)).where(recent))
+
+    def _following(self, after: int | None) -> Iterator[ColumnElement[bool]]:
+        if after is None:
+            return
+        mark: tuple[Any, ...] = (max(0, min(after, MAX_ID)),)
+        if len(self._keys) > 1:
+            that_job = select(*self._keys).where(of_job(self._database, after).holds())
+            with self._database.reading() as connection:
+                mark = tuple(connection.execute(that_job).one())
+        keys, values = tuple_(*self._keys), tuple_(*map(literal, mark))
+        yield keys < values if self._descending else keys > values
+
+    def _scalar(self, query: Select[Any]) -> int:
+        with self._database.reading() as connection:
+            return connection.scalar(query) or MAX_ID
+
+
+def _check_choice(label: str, value: str | None, choices: tuple[str, ...]) -> None:
+    if value not in (None, *choices):
+        raise InputError(f"the {label} must be one of {', '.join(choices)}, not {value!r:.40}")
+
+
+def _spooled(database: Database, query: Select[int]) -> Iterator[int]:
+    """Through a temporary file: memory stays flat, and a slow reader holds no transaction open."""
+    with tempfile.SpooledTemporaryFile(2**20) as spool:
+        with database.reading() as connection:
+            if not database.is_sqlite:  # Its cursors live only inside a transaction.
+                connection.execution_options(isolation_level="READ COMMITTED")
+            rows = connection.execute(query.execution_options(yield_per=_IDS_AT_ONCE))
+            for ids in rows.scalars().partitions():
+                spool.write(array("q", ids))
+        spool.seek(0)
+        while block := spool.read(8 * _IDS_AT_ONCE):
+            yield from array("q", block)

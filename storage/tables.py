@@ -63,6 +63,10 @@ class JobRow(Base):
         Index("jobs_by_batch", "batch_id", "id"),
         Index("jobs_by_batch_state", "batch_id", "state", "id"),
         Index("jobs_by_fingerprint", "fingerprint"),
+        Index("jobs_by_age", "created_at", "id"),
+        Index(
+            "jobs_listed", "problem", "verdict", "id", "state", "batch_id", "name", "solver_seconds"
+        ),
         NEVER_REUSE_IDS,
     )
 

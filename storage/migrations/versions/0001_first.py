@@ -10,9 +10,41 @@ down_revision = None
 
 ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
+# What users' own SQL may rely on (docs/history.md). Later releases only add to these.
+VIEWS = {
+    "job_history": """
+        SELECT j.id AS job_id, b.name AS batch, j.problem, j.name, j.family, j.goal, j.strategy,
+               j.seed, j.state, j.verdict, j.reason, j.method, j.solution_count, j.exhausted,
+               j.solver_seconds, j.slices AS units, j.created_at, j.finished_at
+        FROM jobs j JOIN batches b ON b.id = j.batch_id""",
+    "job_solutions": """
+        SELECT s.id AS solution_id, s.job_id, s.found_at, s.method, s.seed, s.recipe, w.host,
+               s.solution
+        FROM solutions s LEFT JOIN workers w ON w.id = s.worker_id""",
+    "improvements": """
+        SELECT s.id AS schedule_id, s.job_id, s.problem, s.family, s.level, s.summary,
+               s.solver_seconds, s.found_at, s.method, s.seed, s.recipe, w.host, s.solution
+        FROM schedules s LEFT JOIN workers w ON w.id = s.worker_id""",
+    "best_schedules": """
+        SELECT * FROM improvements WHERE schedule_id IN (
+            SELECT min(s.id) FROM schedules s JOIN (
+                SELECT problem, family, max(level) AS level FROM schedules GROUP BY problem, family
+            ) top ON top.problem = s.problem AND top.family = s.family AND top.level = s.level
+            GROUP BY s.problem, s.family)""",
+    "schedule_placements": """
+        SELECT schedule_id, round_number, group_number, player FROM placements""",
+    "machine_work": """
+        SELECT b.name AS batch, w.host, CAST(sum(e.slices) AS BIGINT) AS units,
+               sum(e.solver_seconds) AS solver_seconds
+        FROM efforts e JOIN batches b ON b.id = e.batch_id JOIN workers w ON w.id = e.worker_id
+        GROUP BY b.name, w.host""",
+}
+
 
 def upgrade() -> None:
     _create_tables()
+    for name, query in VIEWS.items():
+        op.execute(f"CREATE VIEW {name} AS {query}")
     op.execute(sa.text("INSERT INTO farm (id) VALUES (:id)").bindparams(id=secrets.token_hex(6)))
 
 
@@ -119,9 +151,15 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("jobs_by_age", "jobs", ["created_at", "id"])
     op.create_index("jobs_by_batch", "jobs", ["batch_id", "id"])
     op.create_index("jobs_by_batch_state", "jobs", ["batch_id", "state", "id"])
     op.create_index("jobs_by_fingerprint", "jobs", ["fingerprint"])
+    op.create_index(
+        "jobs_listed",
+        "jobs",
+        ["problem", "verdict", "id", "state", "batch_id", "name", "solver_seconds"],
+    )
     op.create_table(
         "instances",
         sa.Column("job_id", ID, nullable=False),
