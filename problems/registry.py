@@ -19,6 +19,7 @@ ENTRY_POINT_GROUP = "solvefarm.problems"
 
 BUILT_IN = {
     "golfer": "problems.golfer.problem:Golfer",
+    "kakuro": "problems.kakuro.problem:Kakuro",
 }
 
 _loaded: dict[str, Problem[Any]] = {}

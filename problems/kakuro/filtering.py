@@ -1,0 +1,173 @@
+"""Propagation: filters each run exactly, until no run has anything left to remove.
+
+Filling a run cell by cell passes through growing sets of digits. A forward pass finds the sets
+that the cells before each cell can hold, and a backward pass those from which the cells after it
+can reach a set that makes the clue. A candidate stays if it leads from the one to the other.
+
+A family of such sets takes four words. Bit i of word w stands for the set whose digits 1 to 6 are
+the mask i, and whose 7 and 8 are the mask w. So adding a digit to every set at once is a shift or
+a move between words. The 9 needs no bit: a set holds it if it has one digit fewer than it has
+cells. One with two 9s is two short, and so never makes a clue.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from problems.bits import Array, count_bits
+from problems.kakuro.board import BLOCK, NO_CLUE, TOO_LARGE, Board
+from problems.kernel import routine, step
+
+Family: TypeAlias = tuple[int, int, int, int]
+
+
+def _tabulate_endings() -> Array:
+    table = np.zeros((10, TOO_LARGE + 1, 4), np.uint64)
+    for mask in range(512):
+        total = sum(digit + 1 for digit in range(9) if mask >> digit & 1)
+        for clue in (total, NO_CLUE):
+            table[mask.bit_count(), clue, mask >> 6 & 3] |= np.uint64(1 << (mask & 63))
+    return table.view(np.int64)
+
+
+_ENDINGS = _tabulate_endings()
+"""By length and clue, the family of the sets that fill a run."""
+_LACKING = np.array([sum(1 << i for i in range(64) if not i >> digit & 1) for digit in range(6)])
+"""For the digits 1 to 6, the bits of the sets that lack it."""
+
+
+@routine
+def propagate(board: Board) -> bool:
+    """Filter the queued runs. False if one of them, `tally.blamed`, cannot be filled."""
+    tally = board.tally[0]
+    while tally.waiting:
+        if not filter_next(board):
+            while tally.waiting:
+                board.runs[_dequeue(board)].queued = False
+            return False
+    return True
+
+
+@step
+def filter_next(board: Board) -> bool:
+    tally, number = board.tally[0], _dequeue(board)
+    run = board.runs[number]
+    # The run counts as queued meanwhile: filtering is exact, so its own changes need not wake it.
+    fillable = _filter(board, run)
+    run.queued = False
+    tally.work += 1
+    tally.blamed = number
+    return fillable
+
+
+@step
+def narrow(board: Board, index: int, candidates: int) -> None:
+    """Leave a cell fewer candidates, and queue its runs."""
+    tally, cell = board.tally[0], board.cells[index]
+    change = board.trail[tally.changes]
+    change.cell, change.candidates = index, cell.candidates
+    tally.changes += 1
+    cell.candidates = candidates
+    board.blocks[index // BLOCK].stale = True
+    _enqueue(board.runs, tally, cell.across)
+    _enqueue(board.runs, tally, cell.down)
+
+
+@routine
+def _enqueue(runs: Array, tally: Array, number: int) -> None:
+    if not runs[number].queued:
+        runs[number].queued = True
+        if tally.waiting:
+            runs[tally.tail].next = number
+        else:
+            tally.head = number
+        tally.tail = number
+        tally.waiting += 1
+
+
+@step
+def _dequeue(board: Board) -> int:
+    tally = board.tally[0]
+    number: int = tally.head
+    tally.head = board.runs[number].next
+    tally.waiting -= 1
+    return number
+
+
+@step
+def _filter(board: Board, run: Array) -> bool:
+    cells, scratch = board.cells, board.scratch
+    placed = unfilled = 0
+    for position in range(run.length):
+        index = run.first + position * run.step
+        candidates = np.int64(cells[index].candidates)
+        is_open = candidates & (candidates - 1) != 0
+        scratch[unfilled, 4] = index
+        unfilled += is_open
+        placed |= 0 if is_open else candidates
+    if count_bits(placed) + unfilled != run.length:
+        return False
+
+    ending = _ENDINGS[run.length, run.clue]
+    after = ending[0], ending[1], ending[2], ending[3]
+    before = _only(placed)
+    if not unfilled:
+        return _meet(before, after) != 0
+    for row in range(unfilled):
+        scratch[row, 0], scratch[row, 1], scratch[row, 2], scratch[row, 3] = before
+        if row < unfilled - 1:
+            before = _forward(before, cells[scratch[row, 4]].candidates & ~placed)
+    for row in range(unfilled - 1, -1, -1):
+        index = scratch[row, 4]
+        before = scratch[row, 0], scratch[row, 1], scratch[row, 2], scratch[row, 3]
+        after, kept = _backward(before, after, cells[index].candidates & ~placed)
+        if not kept:
+            return False
+        if kept != cells[index].candidates:
+            narrow(board, index, kept)
+    return True
+
+
+@routine
+def _only(digits: int) -> Family:
+    bit, word = 1 << (digits & 63), digits >> 6 & 3
+    return bit * (word == 0), bit * (word == 1), bit * (word == 2), bit * (word == 3)
+
+
+@routine
+def _meet(one: Family, other: Family) -> int:
+    return one[0] & other[0] | one[1] & other[1] | one[2] & other[2] | one[3] & other[3]
+
+
+@routine
+def _forward(sets: Family, digits: int) -> Family:
+    """The sets made by adding one of the digits to one of these."""
+    w, x, y, z = sets
+    # Each of these is all ones if the digit is there, and otherwise zero.
+    seven, eight, nine = -(digits >> 6 & 1), -(digits >> 7 & 1), -(digits >> 8 & 1)
+    a, b = w & nine, x & nine | w & seven
+    c, d = y & nine | w & eight, z & nine | y & seven | x & eight
+    for digit in range(6):
+        lacking, shift = _LACKING[digit] & -(digits >> digit & 1), 1 << digit
+        a, b = a | (w & lacking) << shift, b | (x & lacking) << shift
+        c, d = c | (y & lacking) << shift, d | (z & lacking) << shift
+    return a, b, c, d
+
+
+@routine
+def _backward(before: Family, after: Family, digits: int) -> tuple[Family, int]:
+    """The sets that one of the digits turns into one of `after`, and the digits that do so
+    for one of `before`."""
+    w, x, y, z = after
+    seven, eight, nine = -(digits >> 6 & 1), -(digits >> 7 & 1), -(digits >> 8 & 1)
+    a, b = w & nine | x & seven | y & eight, x & nine | z & eight
+    c, d = y & nine | z & seven, z & nine
+    useful = (_meet(before, (x, 0, z, 0)) != 0) << 6
+    useful |= (_meet(before, (y, z, 0, 0)) != 0) << 7 | (_meet(before, after) != 0) << 8
+    for digit in range(6):
+        lacking, shift = _LACKING[digit] & -(digits >> digit & 1), 1 << digit
+        less = w >> shift, x >> shift, y >> shift, z >> shift
+        useful |= (_meet(before, less) & lacking != 0) << digit
+        a, b = a | less[0] & lacking, b | less[1] & lacking
+        c, d = c | less[2] & lacking, d | less[3] & lacking
+    return (a, b, c, d), useful & digits

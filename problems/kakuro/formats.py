@@ -1,0 +1,193 @@
+"""The four file formats. Each reader turns text into rows of cells, and judges no runs."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from problems.kakuro.puzzle import BLACK, BLANK, MAX_SIDE, Cell, black_cell
+from problems.work import Json
+
+MAX_CLUE = 9999
+"""No run makes more than 45, but a larger clue is a puzzle with no solution, not a bad file."""
+
+
+class Malformed(Exception):
+    def __init__(self, cause: str, where: str = "") -> None:
+        super().__init__(cause)
+        self.where = where
+
+
+class Sheet(NamedTuple):
+    """One puzzle as its file has it."""
+
+    rows: Sequence[Sequence[Cell]]
+    lines: Sequence[int] = ()
+    """The line of each row, in a format that has lines."""
+
+    def where(self, row: int) -> str:
+        return f"line {self.lines[row]}" if self.lines else f"row {row + 1}"
+
+
+Lines: TypeAlias = list[tuple[int, str]]
+
+_CLUES = re.compile(r"(\d{0,4}) *\\ *(\d{0,4})", re.ASCII)
+_JANKO_CLUES = re.compile(r"(\d{0,4}),(\d{0,4})", re.ASCII)
+JANKO_HEADER = re.compile(r"(\d{1,9})\s+(\d{1,9})", re.ASCII)
+_DIGITS = frozenset("123456789")
+
+
+def content_lines(text: str) -> Lines:
+    """The lines that are neither blank nor comments, stripped, with their numbers."""
+    lines = enumerate(map(str.strip, text.splitlines()), 1)
+    return [(number, line) for number, line in lines if line and line[0] != "#"]
+
+
+def read_kakuro(text: str) -> Sheet:
+    lines = [(number, line.partition("#")[0]) for number, line in content_lines(text)]
+    expected = r"down\across, underscores for a white cell, or a digit"
+    return _sheet(lines, lambda line: line.split(None, MAX_SIDE), _kakuro_cell, expected)
+
+
+def read_janko(text: str) -> Sheet:
+    (number, first), *lines = content_lines(text)
+    if not (header := JANKO_HEADER.fullmatch(first)):
+        raise Malformed(
+            f"expected the numbers of rows and columns, not {_quoted(first)}", f"line {number}"
+        )
+    height, width = map(int, header.groups())
+    check_size(height, width)
+    expected = "down,across, - for a black cell, 0 for a white one, or a digit"
+    sheet = _sheet(lines, lambda line: line.split(None, MAX_SIDE), _janko_cell, expected)
+    widths = {len(row) for row in sheet.rows}
+    if len(lines) != height or (len(widths) == 1 and width not in widths):
+        found = f"{len(lines)} of {max(widths)}" if lines else "none"
+        raise Malformed(
+            f"expected {height} rows of {width} cells, as this line says, but found {found}",
+            f"line {number}",
+        )
+    return sheet
+
+
+def read_bars(text: str) -> Sheet:
+    lines = content_lines(text)
+    # A row may begin or end with a blank, white cell, so only a frame round every row is one.
+    if all(line[0] == "|" for _, line in lines):
+        closed = all(line[-1] == "|" for _, line in lines)
+        lines = [(number, line[1 : -1 if closed else None]) for number, line in lines]
+    expected = r"down\across, X for a black cell, a blank for a white one, or a digit"
+    return _sheet(lines, lambda line: line.split("|", MAX_SIDE), _bar_cell, expected)
+
+
+def read_wallin(document: Json) -> Sheet:
+    rows = document.get("rows") if isinstance(document, dict) else None
+    if not isinstance(rows, list):
+        raise Malformed('this is not a Kakuro: expected {"rows": [{"row": [cell, ...]}, ...]}')
+    check_size(len(rows), 0)
+    return Sheet([list(_wallin_row(number, row)) for number, row in enumerate(rows, 1)])
+
+
+def wallin_documents(text: str) -> list[Json]:
+    """One puzzle, or a list of them."""
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise Malformed(f"this is not valid JSON ({error.msg})", where) from None
+    except (RecursionError, ValueError):
+        raise Malformed(
+            "this is not a Kakuro: its JSON is too deep, or a number too long"
+        ) from None
+    return document if isinstance(document, list) and document else [document]
+
+
+def check_size(height: int, width: int) -> None:
+    if max(height, width) > MAX_SIDE:
+        side = "rows" if height > MAX_SIDE else "columns"
+        raise Malformed(f"the grid has too many {side}; the limit is {MAX_SIDE}×{MAX_SIDE} cells")
+
+
+def _sheet(
+    lines: Lines, split: Callable[[str], list[str]], cell_of: Callable[[str], Cell], expected: str
+) -> Sheet:
+    rows = []
+    for number, line in lines[: MAX_SIDE + 1]:
+        tokens = split(line)
+        try:
+            rows.append(list(map(cell_of, tokens[:MAX_SIDE])))
+        except KeyError as error:
+            where = f"line {number}, cell {tokens.index(error.args[0]) + 1}"
+            cause = f"{_quoted(error.args[0])} is not a Kakuro cell; expected {expected}"
+            raise Malformed(cause, where) from None
+        check_size(len(rows), len(tokens))
+    return Sheet(rows, [number for number, _ in lines])
+
+
+@lru_cache(4096)
+def _kakuro_cell(token: str) -> Cell:
+    filled = token.strip(BLANK)
+    return Cell(filled or BLANK) if not filled or filled in _DIGITS else _clue_cell(_CLUES, token)
+
+
+@lru_cache(4096)
+def _janko_cell(token: str) -> Cell:
+    if token in _DIGITS or token in ("-", "0"):
+        return Cell({"-": BLACK, "0": BLANK}.get(token, token))
+    return _clue_cell(_JANKO_CLUES, token)
+
+
+@lru_cache(4096)
+def _bar_cell(token: str) -> Cell:
+    word = token.strip()
+    if word in _DIGITS or word in ("", "X", "x"):
+        return Cell({"": BLANK, "X": BLACK, "x": BLACK}.get(word, word))
+    return _clue_cell(_CLUES, token)
+
+
+def _clue_cell(pattern: re.Pattern[str], token: str) -> Cell:
+    if not (match := pattern.fullmatch(token.strip())):
+        raise KeyError(token)
+    return black_cell(*(int(clue) if clue else None for clue in match.groups()))
+
+
+def _wallin_row(number: int, row: Json) -> Iterator[Cell]:
+    cells = row.get("row") if isinstance(row, dict) else None
+    if not isinstance(cells, list):
+        raise Malformed(
+            'this is not a row of a Kakuro: expected {"row": [cell, ...]}', f"row {number}"
+        )
+    check_size(0, len(cells))
+    for column, cell in enumerate(cells, 1):
+        try:
+            yield _wallin_cell(cell)
+        except ValueError as error:
+            raise Malformed(str(error), f"row {number}, cell {column}") from None
+
+
+def _wallin_cell(cell: Json) -> Cell:
+    if not isinstance(cell, dict) or not isinstance(cell.get("isWhite"), bool):
+        raise ValueError('a cell needs "isWhite": true or false')
+    down, across = _number(cell, "vertical", MAX_CLUE), _number(cell, "horizontal", MAX_CLUE)
+    digit = _number(cell, "solution", 9)
+    if not cell["isWhite"]:
+        if digit:
+            raise ValueError('a black cell cannot have a "solution"')
+        return black_cell(down, across)
+    if down or across:
+        raise ValueError("a white cell cannot have a clue")
+    return Cell(str(digit or BLANK))
+
+
+def _number(cell: Json, key: str, most: int) -> int | None:
+    value = cell.get(key)
+    if value is None or (type(value) is int and 0 <= value <= most):
+        return value
+    raise ValueError(
+        f'"{key}" must be a whole number from 1 to {most}, not {json.dumps(value)[:30]}'
+    )
+
+
+def _quoted(text: str) -> str:
+    shown = "".join(letter if letter.isprintable() else "?" for letter in text.strip()[:30])
+    return f'"{shown}"'

@@ -1,0 +1,46 @@
+"""Kakuro as the farm sees it."""
+
+from collections.abc import Iterable, Mapping
+
+from problems.errors import InputError
+from problems.kakuro import checker, drawing, reading, showing, solving
+from problems.kakuro.puzzle import Puzzle
+from problems.options import Entry, Inputs
+from problems.protocol import Problem, Writer
+from problems.work import Json, Outcome, Result, Search, Slice, Unit
+
+
+class Kakuro(Problem[Puzzle]):
+    name = "kakuro"
+    help = "Fill each run with different digits that add up to its clue."
+    options = reading.OPTIONS
+
+    def read(self, inputs: Inputs) -> Iterable[Entry | InputError]:
+        return reading.read(inputs)
+
+    def load(self, instance: Json) -> Puzzle:
+        return Puzzle(**instance)
+
+    def warm_up(self) -> None:
+        solving.warm_up()
+
+    def plan(self, instance: Puzzle, search: Search) -> Outcome:
+        return solving.plan(search)
+
+    def split(self, instance: Puzzle, search: Search, branch: Unit, parts: int) -> Outcome:
+        return solving.split(instance, branch, parts)
+
+    def run(self, instance: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+        return solving.run(instance, search, unit, slice_)
+
+    def check(self, instance: Puzzle, solution: Json) -> None:
+        checker.check(instance, solution)
+
+    def describe(self, result: Result) -> str:
+        return showing.describe(result)
+
+    def draw(self, result: Result) -> str:
+        return drawing.draw(result)
+
+    def writers(self) -> Mapping[str, Writer]:
+        return {".json": showing.write_json, ".csv": showing.write_bars, ".svg": drawing.write_svg}

@@ -1,0 +1,193 @@
+"""Turns files into puzzles, or into messages that say where and why they are none."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from problems.errors import InputError
+from problems.files import SOURCE_OPTIONS, Source, sources
+from problems.kakuro import formats
+from problems.kakuro.formats import Malformed, Sheet
+from problems.kakuro.puzzle import ACROSS, BOTH, DOWN, LONGEST_RUN, WHITE, Puzzle, black_cell
+from problems.options import Entry, Inputs, Option
+
+ENDINGS = {".kakuro": "kakuro", ".txt": "janko", ".json": "json", ".csv": "csv"}
+FORMATS = tuple(ENDINGS.values())
+OPTIONS = (
+    *SOURCE_OPTIONS,
+    Option(
+        "input_format",
+        "The files' format. [default: by their contents and endings]",
+        ("--input-format",),
+        metavar="|".join(FORMATS),
+    ),
+)
+
+_OTHER_NAMES = {"txt": "janko", "wallin": "json", "wallin-json": "json", "wallin-csv": "csv"}
+_LINE_READERS = {
+    "kakuro": formats.read_kakuro,
+    "janko": formats.read_janko,
+    "csv": formats.read_bars,
+}
+_FIRST_LINE = re.compile(r"(?:\s+|#[^\r\n]*)*+([^\r\n]*)")
+# The grid as one direction sees it: a white cell is w, and one with a clue for it is c.
+_SEEN = {
+    direction: bytes.maketrans(f"{WHITE}{mark}{BOTH}".encode(), b"w" * len(WHITE) + b"cc")
+    for direction, mark in (("across", ACROSS), ("down", DOWN))
+}
+_FAULT = re.compile(b"c(?!w)|ww{%d}" % LONGEST_RUN)
+
+
+def read(inputs: Inputs) -> Iterator[Entry | InputError]:
+    chosen = _chosen_format(inputs)
+    for source in sources(inputs, ENDINGS):
+        if isinstance(source, InputError):
+            yield source
+            continue
+        try:
+            readers = _readers(source, chosen)
+        except InputError as error:
+            yield error
+        except Malformed as error:
+            yield _located(source.label, error)
+        else:
+            for number, reader in enumerate(readers, 1):
+                yield _entry(source, f"#{number}" if len(readers) > 1 else "", reader)
+
+
+def _chosen_format(inputs: Inputs) -> str | None:
+    if not (given := inputs.get("input_format")):
+        return None
+    name = str(given).lower().lstrip(".")
+    if (name := _OTHER_NAMES.get(name, name)) not in FORMATS:
+        raise InputError(f"--input-format must be one of {', '.join(FORMATS)}, not {name[:30]!r}")
+    return name
+
+
+def _readers(source: Source, chosen: str | None) -> list[Callable[[], Sheet]]:
+    """One for each puzzle of the file."""
+    text = source.text
+    match = _FIRST_LINE.match(text)
+    if not (first_line := match[1].strip() if match else ""):
+        raise Malformed(
+            "there is no puzzle here, only blank lines and comments"
+            if text.strip()
+            else "the file is empty"
+        )
+    name = chosen or _format_shown_by(first_line) or ENDINGS.get(source.ending)
+    if name == "json":
+        return [partial(formats.read_wallin, each) for each in formats.wallin_documents(text)]
+    if name is None:
+        raise Malformed(
+            "this does not look like a Kakuro; "
+            f"if it is one, give --input-format {', '.join(FORMATS[:-1])} or {FORMATS[-1]}"
+        )
+    return [partial(_LINE_READERS[name], text)]
+
+
+def _format_shown_by(first_line: str) -> str | None:
+    if first_line[0] in "{[":
+        return "json"
+    if "|" in first_line:
+        return "csv"
+    if "\\" in first_line and not re.search("[,;]", first_line.partition("#")[0]):
+        return "kakuro"
+    return "janko" if formats.JANKO_HEADER.fullmatch(first_line) else None
+
+
+def _entry(source: Source, suffix: str, reader: Callable[[], Sheet]) -> Entry | InputError:
+    try:
+        return Entry(source.name + suffix, _puzzle(reader())._asdict())
+    except Malformed as error:
+        return _located(source.label + suffix, error)
+
+
+def _located(label: str, error: Malformed) -> InputError:
+    return InputError(f"{label}, {error.where}: {error}" if error.where else f"{label}: {error}")
+
+
+def _puzzle(sheet: Sheet) -> Puzzle:
+    _check_rectangular(sheet)
+    puzzle = _packed(sheet)
+    if 0 in puzzle.across or 0 in puzzle.down:
+        puzzle = _packed(_without_idle_zeros(sheet))
+    grid, stride = puzzle.grid.encode(), puzzle.stride
+    across, down = grid.translate(_SEEN["across"]), grid.translate(_SEEN["down"])
+    if b"w" not in across:
+        raise Malformed("the grid has no white cell")
+    if fault := _fault(across):
+        row, column = divmod(fault.start(), stride)
+        raise _explained(fault, "across", sheet, row, column)
+    if fault := _fault(b" ".join([down[column::stride] for column in range(stride - 1)])):
+        column, row = divmod(fault.start(), len(sheet.rows) + 1)
+        raise _explained(fault, "down", sheet, row, column)
+    return puzzle
+
+
+def _check_rectangular(sheet: Sheet) -> None:
+    widths = list(map(len, sheet.rows))
+    if not any(widths):
+        raise Malformed("the grid has no cells")
+    if len(set(widths)) > 1:
+        usual = Counter(widths).most_common(1)[0][0]
+        row = next(row for row, width in enumerate(widths) if width != usual)
+        cells = f"{widths[row]} cell{'s' * (widths[row] != 1)}"
+        cause = f"this row has {cells}, but {sheet.where(widths.index(usual))} has {usual}"
+        raise Malformed(f"{cause}; every row needs the same number", sheet.where(row))
+
+
+def _packed(sheet: Sheet) -> Puzzle:
+    rows = sheet.rows
+    return Puzzle(
+        " ".join(["".join([cell.mark for cell in row]) for row in rows]),
+        [cell.across for row in rows for cell in row if cell.across is not None],
+        [
+            cell.down
+            for column in zip(*rows, strict=True)
+            for cell in column
+            if cell.down is not None
+        ],
+    )
+
+
+def _without_idle_zeros(sheet: Sheet) -> Sheet:
+    """Some programs write 0 on the side of a black cell that has no run."""
+
+    def kept(clue: int | None, row: int, column: int) -> int | None:
+        inside = row < len(sheet.rows) and column < len(sheet.rows[row])
+        return clue if clue or (inside and sheet.rows[row][column].mark in WHITE) else None
+
+    rows = [
+        [
+            cell
+            if cell.mark in WHITE
+            else black_cell(kept(cell.down, row + 1, column), kept(cell.across, row, column + 1))
+            for column, cell in enumerate(cells)
+        ]
+        for row, cells in enumerate(sheet.rows)
+    ]
+    return Sheet(rows, sheet.lines)
+
+
+def _fault(lines: bytes) -> re.Match[bytes] | None:
+    # Counting is several times quicker than the search, and nearly every grid is sound.
+    sound = lines.count(b"c") == lines.count(b"cw") and b"w" * (LONGEST_RUN + 1) not in lines
+    return None if sound else _FAULT.search(lines)
+
+
+def _explained(
+    fault: re.Match[bytes], direction: str, sheet: Sheet, row: int, column: int
+) -> Malformed:
+    if fault[0] == b"c":
+        clue = getattr(sheet.rows[row][column], direction)
+        side = "to its right" if direction == "across" else "below it"
+        cause = f"the {direction} clue {clue} has no white cell {side}"
+    else:
+        rest = fault.string[fault.start() :]
+        length = len(rest) - len(rest.lstrip(b"w"))
+        cause = (
+            f"the {direction} run that starts here has {length} cells, "
+            f"but a run of different digits has at most {LONGEST_RUN}"
+        )
+    return Malformed(cause, f"{sheet.where(row)}, cell {column + 1}")
