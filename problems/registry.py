@@ -6,20 +6,29 @@ own SOLVEFARM_MODULES names.
 """
 
 import importlib
+import logging
 import os
 import pkgutil
-from functools import cache
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from problems.errors import InputError
 from problems.protocol import Problem
+
+log = logging.getLogger("solvefarm.problems")
 
 ENTRY_POINT_GROUP = "solvefarm.problems"
 
 BUILT_IN = {
     "golfer": "problems.golfer.problem:Golfer",
     "kakuro": "problems.kakuro.problem:Kakuro",
+    "magic-series": "problems.magic_series.problem:magic_series",
 }
 
 _loaded: dict[str, Problem[Any]] = {}
@@ -27,35 +36,91 @@ _loaded: dict[str, Problem[Any]] = {}
 
 def register(problem: Problem[Any]) -> None:
     """Make a problem known to this process and to those that it forks."""
-    if problem.name in BUILT_IN:
-        raise InputError(f"{problem.name} is a built-in problem; give yours another name")
+    _check_name(problem)
     _loaded[problem.name] = problem
 
 
 def names() -> list[str]:
-    _load_plugins()
-    return list(dict.fromkeys([*BUILT_IN, *_loaded]))
+    return list(dict.fromkeys([*BUILT_IN, *_plugins(), *_loaded]))
 
 
 def named(name: str) -> Problem[Any]:
     if name not in _loaded:
         if name in BUILT_IN:
-            _loaded[name] = pkgutil.resolve_name(BUILT_IN[name])()
-        elif name not in names():
-            raise InputError(f"unknown problem {name[:60]!r}; choose from {', '.join(names())}")
+            found = pkgutil.resolve_name(BUILT_IN[name])
+            _loaded[name] = found if isinstance(found, Problem) else found()
+        elif name in _plugins():
+            _loaded[name] = _plugins()[name]
+        else:
+            raise InputError(
+                f"unknown problem {name[:60]!r}; choose from {', '.join(names())}, "
+                "or name the module of your own in SOLVEFARM_MODULES"
+            )
     return _loaded[name]
 
 
+def _check_name(problem: Problem[Any]) -> None:
+    taken = problem.name in BUILT_IN and named(problem.name) is not problem
+    if taken or problem.name == "batch":
+        raise InputError(f"the name {problem.name} is built in; give your problem another")
+
+
 @cache
-def _load_plugins() -> None:
-    """Register every problem at the top level of each plugin module."""
-    modules = [point.module for point in entry_points(group=ENTRY_POINT_GROUP)]
-    modules += os.environ.get("SOLVEFARM_MODULES", "").replace(",", " ").split()
-    for name in modules:
+def _plugins() -> dict[str, Problem[Any]]:
+    """A plugin that cannot be loaded is reported and left out, so that it harms no other."""
+    found: dict[str, Problem[Any]] = {}
+    for label, load in _loaders():
         try:
-            module = importlib.import_module(name)
-        except Exception as error:
-            raise InputError(f"cannot import the problem module {name}: {error!r}") from error
-        for value in vars(module).values():
+            for problem in _problems_in(load()):
+                _check_name(problem)
+                if found.setdefault(problem.name, problem) is not problem:
+                    raise InputError(f"another problem is already named {problem.name}")
+        except (Exception, SystemExit) as error:
+            log.warning("Cannot load problems from %s: %s", label, _explained(error))
+    return {name: problem for name, problem in found.items() if name not in BUILT_IN}
+
+
+def _loaders() -> Iterator[tuple[str, Callable[[], object]]]:
+    # A local pool that cannot fork runs the user's script again in each process, under this name.
+    script = sys.modules["__main__"]
+    if script.__name__ == "__mp_main__":
+        for value in list(vars(script).values()):
             if isinstance(value, Problem):
-                register(value)
+                yield "the script", partial(lambda problem: problem, value)
+    for word in os.environ.get("SOLVEFARM_MODULES", "").split(","):
+        for name in [word.strip()] if word.strip().endswith(".py") else word.split():
+            yield name, partial(_import, name)
+    for point in entry_points(group=ENTRY_POINT_GROUP):
+        yield point.value, point.load
+
+
+def _import(name: str) -> ModuleType:
+    """A module, installed or in the current folder, or a file."""
+    file = Path(name).absolute() if name.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"there is no file {file}")
+    folder = str(file.parent if file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)  # Last, so that no file there can stand in for a library.
+    module = importlib.import_module(file.stem if file else name)
+    if file and not (module.__file__ and file.samefile(module.__file__)):
+        raise InputError(f"another module is already named {file.stem}; rename the file")
+    return module
+
+
+def _problems_in(loaded: object) -> list[Problem[Any]]:
+    values = vars(loaded).values() if isinstance(loaded, ModuleType) else [loaded]
+    problems = [value for value in values if isinstance(value, Problem)]
+    if not problems:
+        raise InputError(f"{getattr(loaded, '__file__', 'it')} defines no problem")
+    return problems
+
+
+def _explained(error: BaseException) -> str:
+    """The error, with the part of its traceback that lies in the plugin."""
+    if isinstance(error, InputError):
+        return str(error)
+    report = traceback.TracebackException.from_exception(error)
+    while report.stack and report.stack[0].name != "<module>":
+        del report.stack[0]
+    return "".join(report.format()).rstrip()

@@ -1,0 +1,124 @@
+"""Runs a model's branches and attempts, a slice at a time."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from problems.constraints.model import Model, stored_solution
+from problems.constraints.walk import ROOT, Place, Walk
+from problems.work import Answer, Goal, Kind, Outcome, Search, Slice, Strategy, Unit, derive_seed
+
+ENOUGH = {Goal.ONE: 1, Goal.UNIQUE: 2}
+"""The solutions that settle a goal."""
+
+_BRANCHING, _RESTARTS = "branching", "restarts"
+_NODES_TO_SPLIT = 100
+_DEAD_ENDS_PER_RESTART = 50
+_LONGEST_GRACE = 15.0
+
+
+def first_unit(search: Search) -> Unit:
+    if search.strategy is Strategy.RESTARTS:
+        return _attempt(search.seed)
+    return Unit(Kind.BRANCH, ROOT)
+
+
+def gather(
+    walk: Walk[Any], goal: Goal, wanted: int, stop: Callable[[], bool]
+) -> tuple[list[Any], int]:
+    """Visit at least one node. Returns at most `wanted` solutions, and how many were met."""
+    solutions: list[Any] = []
+    count = 0
+    while True:
+        for state in walk.step():
+            if (count := count + 1) <= wanted:
+                solutions.append(stored_solution(walk.model, state))
+        if walk.finished or (count >= wanted and goal is not Goal.COUNT) or stop():
+            return solutions, count
+
+
+def split(model: Model[Any], search: Search, place: Place, parts: int) -> Outcome:
+    walk, nodes = Walk(model), iter(range(_NODES_TO_SPLIT, -1, -1))
+    walk.replay(place)
+    wanted = ENOUGH.get(search.goal, 1)
+    found = gather(
+        walk, search.goal, wanted, lambda: walk.open_alternatives >= parts or not next(nodes)
+    )
+    return _hand_back(walk, search, *found, parts)
+
+
+def run_branch(model: Model[Any], search: Search, place: Place, slice_: Slice) -> Outcome:
+    walk = Walk(model)
+    _replay(walk, place, slice_)
+    found = gather(walk, search.goal, slice_.solutions, slice_.clock.expired)
+    outcome = _hand_back(walk, search, *found, slice_.branches)
+    if outcome.units and search.goal is Goal.ONE and search.strategy is Strategy.AUTO:
+        # One attempt for each fruitless slice gives restarts half of the time at most.
+        attempt = _attempt(derive_seed(search.seed, place["course"]))
+        return replace(outcome, units=[attempt, *outcome.units])
+    return outcome
+
+
+def run_attempt(model: Model[Any], search: Search, payload: Any, slice_: Slice) -> Outcome:
+    """Search in shuffled order, starting again after ever more dead ends."""
+    seed, restart, clock = payload["seed"], payload["restart"], slice_.clock
+    walk = Walk(model, derive_seed(seed, restart))
+    _replay(walk, payload["place"], slice_)
+    walk.dead_ends = payload["dead_ends"]
+    while True:
+        if solved := walk.step():
+            answer = Answer(stored_solution(model, solved[0]), _RESTARTS, seed)
+            return Outcome(solutions=[answer], method=_RESTARTS)
+        if walk.finished:
+            reason = "restarts found nothing; for a proof, use the strategy auto or branch"
+            return Outcome(reason=reason if search.strategy is Strategy.RESTARTS else None)
+        if walk.dead_ends >= _DEAD_ENDS_PER_RESTART * _luby(restart):
+            restart += 1
+            walk = Walk(model, derive_seed(seed, restart))
+        if clock.expired():
+            break
+    if search.strategy is not Strategy.RESTARTS:
+        return Outcome()
+    going_on = _attempt(seed, restart, walk.dead_ends, walk.divide(1)[0])
+    seeds = (derive_seed(seed, repr(going_on), i) for i in range(1, slice_.attempts))
+    return Outcome(units=[going_on, *map(_attempt, seeds)], method=_RESTARTS)
+
+
+def _attempt(seed: int, restart: int = 1, dead_ends: int = 0, place: Place = ROOT) -> Unit:
+    payload = {"seed": seed, "restart": restart, "dead_ends": dead_ends, "place": place}
+    return Unit(Kind.ATTEMPT, payload)
+
+
+def _luby(term: int) -> int:
+    """1 1 2 1 1 2 4 1 ...: within a logarithm of the best restart lengths, whatever they are."""
+    while term & (term + 1):
+        term -= (1 << (term.bit_length() - 1)) - 1
+    return (term + 1) // 2
+
+
+def _replay(walk: Walk[Any], place: Place, slice_: Slice) -> None:
+    """However slow the replay is, the search that follows gets about as long."""
+    clock, started, renewable = slice_.clock, time.monotonic(), True
+
+    def keep_the_unit() -> None:
+        nonlocal renewable
+        if renewable and clock.expired():
+            renewable = slice_.renew()
+
+    walk.replay(place, keep_the_unit)
+    grace = min(time.monotonic() - started, _LONGEST_GRACE)
+    if place["path"] and clock.remaining() < grace:
+        clock.restart(grace)
+
+
+def _hand_back(
+    walk: Walk[Any], search: Search, solutions: list[Any], count: int, parts: int
+) -> Outcome:
+    settled = search.goal in ENOUGH and count >= ENOUGH[search.goal]
+    return Outcome(
+        units=[] if settled else [Unit(Kind.BRANCH, place) for place in walk.divide(parts)],
+        solutions=[Answer(solution, _BRANCHING) for solution in solutions],
+        count=count,
+        method=_BRANCHING,
+    )

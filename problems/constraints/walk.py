@@ -1,0 +1,198 @@
+"""A depth-first walk of a model's tree that can stop after any node, and go on elsewhere.
+
+path    for each level from the root, [taken, end]: the alternative that the walk is in, and where
+        its share of that level ends. At the last level, `taken` has not been visited yet
+course  a digest of what the walk saw along its path
+place   a path and its course. It stands for all of the tree that the walk has still to visit
+
+A path is only positions in lists of choices. The course proves that a replay has reached the same
+states and the same lists, so that the positions mean what they meant.
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from typing import Any, Generic, TypedDict
+
+from problems.constraints.fingerprint import fingerprint
+from problems.constraints.logger import Logger
+from problems.constraints.model import Contradiction, Model, StateT, located
+
+MAX_ALTERNATIVES = 1_000_000
+MAX_DEPTH = 1_000_000
+_CHILDREN_COMPARED = 3
+
+
+class Diverged(Exception):
+    """A replay did not go the way that the search went. The job fails."""
+
+
+class Place(TypedDict):
+    path: list[list[int]]
+    course: str
+
+
+ROOT = Place(path=[], course="")
+
+
+@dataclass(slots=True)
+class Level:
+    state: Any
+    """Dropped once no alternative is left to start from it."""
+    choices: Sequence[Any]
+    dice: int | None
+    taken: int
+    end: int
+    marks: dict[bool, str] = field(default_factory=dict)
+
+    def mark(self, with_state: bool) -> str:
+        if with_state not in self.marks:
+            self.marks[with_state] = fingerprint((self.choices, self.state if with_state else None))
+        return self.marks[with_state]
+
+
+class Walk(Generic[StateT]):
+    """With a seed, each list of choices is shuffled, the same way whenever it is reached."""
+
+    def __init__(
+        self, model: Model[StateT], seed: int | None = None, logger: Logger[StateT] | None = None
+    ) -> None:
+        self.model, self._seed, self._logger = model, seed, logger or model.logger
+        self._constraints = list(model.constraints())
+        self._levels: list[Level] = []
+        self.finished = False
+        self.dead_ends = 0
+
+    @property
+    def open_alternatives(self) -> int:
+        return 1 + sum(level.end - level.taken - 1 for level in self._levels)
+
+    def step(self) -> list[StateT]:
+        """Visit one node. Returns its state if that is a solution."""
+        logger = self._logger
+        try:
+            state = self._visit(logger)
+            if not self.model.done(state):
+                self._descend(state)
+                return []
+        except Contradiction as contradiction:
+            self.dead_ends += 1
+            self._backtrack(str(contradiction) or "a contradiction")
+            return []
+        if logger:
+            logger.solved(state)
+        self._backtrack("a solution was found")
+        return [state]
+
+    def replay(self, place: Place, after_each: Callable[[], object] = lambda: None) -> None:
+        """Go from the root to a place, or raise Diverged."""
+        try:
+            for taken, end in place["path"]:
+                level = self._descend(self._visit(None))
+                if end > len(level.choices):
+                    raise _diverged()
+                level.taken, level.end = taken, end
+                after_each()
+        except Contradiction:
+            raise _diverged() from None
+        if self._place(self._levels)["course"] != place["course"]:
+            raise _diverged()
+
+    def divide(self, parts: int) -> list[Place]:
+        """All that is left, as at most this many places that do not overlap. Ends the walk.
+
+        Alternatives nearest the root are given away first, since they hold the most work.
+        """
+        if self.finished:
+            return []
+        places: list[Place] = []
+        for depth, level in enumerate(self._levels):
+            first, left = level.taken + 1, level.end - level.taken - 1
+            if shares := min(left, parts - 1 - len(places)):
+                for taken, end in pairwise(first + left * i // shares for i in range(shares + 1)):
+                    share = Level(level.state, level.choices, level.dice, taken, end, level.marks)
+                    places.append(self._place([*self._levels[:depth], share]))
+                level.end = first
+        self.finished = True
+        return [self._place(self._levels), *places]
+
+    def _visit(self, logger: Logger[StateT] | None) -> StateT:
+        if self._levels:
+            level = self._levels[-1]
+            parent, choice = level.state, level.choices[level.taken]
+            if level.taken + 1 == level.end:
+                level.state = None
+            if logger:
+                logger.branching(str(choice), len(self._levels))
+            state = self._child(parent, choice)
+        else:
+            state = self.model.copy(self.model.start())
+        if logger:
+            logger.propagating(state)
+        self.model._propagate(state, self._constraints, logger)
+        return state
+
+    def _child(self, parent: StateT, choice: Any) -> StateT:
+        state = self.model.copy(parent)
+        choose: Callable[[StateT, Any], object] = self.model.choose
+        if choose(state, choice) is not None:
+            raise TypeError(f"{located(choose)} must change the state in place and return nothing")
+        return state
+
+    def _descend(self, state: StateT) -> Level:
+        alternatives = self.model.alternatives
+        choices = list(islice(alternatives(state), MAX_ALTERNATIVES + 1))
+        if not choices:
+            raise Contradiction("there is no alternative")
+        if len(choices) > MAX_ALTERNATIVES:
+            raise ValueError(f"{located(alternatives)} gave over {MAX_ALTERNATIVES:,} choices")
+        if len(self._levels) >= MAX_DEPTH:
+            raise ValueError(
+                f"the search is {MAX_DEPTH:,} choices deep and {located(self.model.done)} "
+                "is still not true"
+            )
+        dice = self._seed
+        if dice is not None:
+            above = self._levels[-1] if self._levels else None
+            shuffler = random.Random((above.dice or 0) + above.taken if above else dice)
+            shuffler.shuffle(choices)
+            dice = shuffler.getrandbits(62)
+        self._levels.append(Level(state, choices, dice, 0, len(choices)))
+        return self._levels[-1]
+
+    def _backtrack(self, reason: str) -> None:
+        if self._logger:
+            self._logger.backtracking(reason)
+        levels = self._levels
+        while levels and levels[-1].taken + 1 == levels[-1].end:
+            levels.pop()
+        if levels:
+            levels[-1].taken += 1
+        else:
+            self.finished = True
+
+    def _place(self, levels: Sequence[Level]) -> Place:
+        if not levels:
+            return ROOT
+        *above, last = levels
+        marks = [level.mark(with_state=level.taken + 1 < level.end) for level in above]
+        marks.append(last.mark(with_state=True))
+        # Equal choices may still be applied differently: "0 or 1, for any cell that is open".
+        coming = last.choices[last.taken : min(last.end, last.taken + _CHILDREN_COMPARED)]
+        marks += (self._mark_of_child(last.state, choice) for choice in coming)
+        return Place(path=[[level.taken, level.end] for level in levels], course=fingerprint(marks))
+
+    def _mark_of_child(self, parent: StateT, choice: Any) -> str:
+        try:
+            return fingerprint(self._child(parent, choice))
+        except Contradiction:
+            return ""
+
+
+def _diverged() -> Diverged:
+    return Diverged(
+        "a replay took a different course from the search that made this unit. A model must give "
+        "the same states and the same alternatives, in the same order, in every process: sort "
+        "what comes out of a set, and use no clock, unseeded randomness or state outside the model"
+    )

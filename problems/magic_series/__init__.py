@@ -1,0 +1,1 @@
+"""Magic series, written with nothing but the public constraints API."""
