@@ -1,37 +1,166 @@
-"""Runs attempts."""
+"""Runs attempts.
+
+An attempt is a series of searches that the portfolio picks, each a small fraction of a second.
+Tabu search on a large schedule takes longer, so it goes in legs. A slice ends only between
+searches or legs and saves all that the next one needs, so where it ends changes nothing.
+"""
+
+from dataclasses import dataclass
+from random import Random
 
 import numpy as np
 
-from problems.golfer import tabu
-from problems.bits import new_dice
+from problems.bits import Array, new_dice
+from problems.golfer import differences, extension, symmetric, tabu
 from problems.golfer.instance import Instance, canonical, cut_into_groups
-from problems.work import Answer, Kind, Outcome, Search, Slice, Unit, derive_seed
+from problems.golfer.portfolio import (
+    DIFFERENCES,
+    EXTENSION,
+    QUASI,
+    SYMMETRY,
+    TABU,
+    Portfolio,
+    Ticket,
+)
+from problems.golfer.shapes import Draw, Shape
+from problems.work import Answer, Json, Kind, Outcome, Search, Slice, Unit, derive_seed
 
-WORK_PER_LEG = 10_000_000
+DRAWS: dict[str, Draw] = {
+    SYMMETRY: symmetric.draw,
+    DIFFERENCES: differences.draw,
+    QUASI: differences.draw_quasi,
+    EXTENSION: extension.draw,
+}
+WORK_PER_DRAW, DRAWS_PER_TURN = 60_000, 50
+WORK_PER_LEG, PATIENCE = 5_000_000, 10
+
+
+@dataclass
+class Walk:
+    """A tabu search between legs. It gives up when most of its legs have brought nothing."""
+
+    seed: int
+    seats: Array
+    legs: int = 0
+    fewest: int = 1 << 30
+    legs_at_record: int = 0
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.legs >= PATIENCE + 2 * self.legs_at_record
+
+
+class Attempt:
+    """The search for one number of rounds."""
+
+    def __init__(self, instance: Instance, rounds: int, payload: Json) -> None:
+        self.instance, self.rounds, self.seed = instance, rounds, payload["seed"]
+        saved = payload if payload.get("rounds") == rounds else {}
+        self.portfolio = Portfolio(instance, rounds, self.seed, saved.get("accounts"))
+        self.replay = Ticket.spelt_by(self.seed) if saved.get("replaying", True) else None
+        self.walk: Walk | None = None
+        if walk := saved.get("walk"):
+            self.walk = Walk(**walk | {"seats": np.array(walk["seats"], np.int32)})
+        self.nearest: tuple[Array, int] | None = None
+        """Seats with fewer repeats than any before this slice, and the seed that gave them."""
+
+    def saved(self) -> Json:
+        return {
+            "seed": self.seed,
+            "rounds": self.rounds,
+            "replaying": bool(self.replay),
+            "accounts": self.portfolio.saved(),
+            "walk": self.walk and vars(self.walk) | {"seats": self.walk.seats.tolist()},
+        }
+
+    def advance(self) -> Answer | None:
+        """Make one search or leg. An answer has no repeats, and at least the rounds wanted."""
+        method = self.replay.method if self.replay else self.portfolio.next_method()
+        if method == TABU:
+            return self._walk_on()
+        if ticket := self.replay:
+            self.replay = None
+            shape = self._draw(ticket) if method in self.portfolio.weights else None
+            return self._search(ticket, shape) if shape else None
+        chance = self.portfolio.chance()
+        if (ticket := self.portfolio.return_ticket(method, chance)) and (
+            shape := self._draw(ticket)
+        ):
+            return self._search(ticket, shape)
+        return self._try_new_shape(method, chance)
+
+    def answer(self, seats: Array, seed: int) -> Answer:
+        sizes = self.instance.sizes
+        return Answer(
+            canonical([cut_into_groups(row, sizes) for row in seats.tolist()]), TABU, seed
+        )
+
+    def _try_new_shape(self, method: str, chance: Random) -> Answer | None:
+        for _ in range(DRAWS_PER_TURN):
+            ticket = self.portfolio.new_ticket(method)
+            shape = self._draw(ticket)
+            if shape and not self.portfolio.is_stale(method, shape.recipe, chance):
+                return self._search(ticket, shape)
+        return None
+
+    def _draw(self, ticket: Ticket) -> Shape | None:
+        self.portfolio.charge(ticket.method, WORK_PER_DRAW)
+        return DRAWS[ticket.method](self.instance, self.rounds, ticket.shape)
+
+    def _search(self, ticket: Ticket, shape: Shape) -> Answer | None:
+        design, shortfall, work = shape.search(derive_seed(ticket.seed), ticket.effort)
+        if design:
+            schedule = design.schedule(self.instance.rounds or design.rounds)
+            return Answer(schedule, ticket.method, ticket.seed, shape.recipe)
+        self.portfolio.record(ticket, shape.recipe, shortfall, work)
+        return None
+
+    def _walk_on(self) -> Answer | None:
+        if not self.walk:
+            seed = (self.replay or self.portfolio.new_ticket(TABU)).seed
+            self.walk = Walk(seed, np.zeros((self.rounds, self.instance.players), np.int32))
+            tabu.shuffle(self.walk.seats, new_dice(derive_seed(seed)))
+        walk = self.walk
+        leg_seed = derive_seed(walk.seed, walk.legs)
+        repeats, seats = tabu.improve(self.instance, walk.seats, 0, leg_seed, WORK_PER_LEG)
+        walk.legs += 1
+        if repeats < walk.fewest:
+            walk.fewest, walk.legs_at_record = repeats, walk.legs
+        if repeats < self.portfolio.accounts[TABU].shortfall:
+            self.nearest = seats, walk.seed
+        self.portfolio.charge(TABU, WORK_PER_LEG, repeats)
+        if walk.is_stuck or not repeats:
+            self.walk = self.replay = None
+        return None if repeats else self.answer(seats, walk.seed)
 
 
 def run(instance: Instance, search: Search, unit: Unit, slice_: Slice) -> Outcome:
-    seed, leg = unit.payload["seed"], unit.payload.get("leg", 0)
-    rounds = instance.rounds or (len(search.best.solution) + 1 if search.best else 1)
-    seats = np.zeros((rounds, instance.players), np.int32)
-    if len(unit.payload.get("seats", ())) == rounds:
-        seats[:] = unit.payload["seats"]
-    else:
-        tabu.shuffle(seats, new_dice(derive_seed(seed)))
-    best = None
-    while not best or (best[0] and not slice_.clock.expired()):
-        found = tabu.improve(instance, seats, 0, derive_seed(seed, leg), WORK_PER_LEG)
-        best, leg = min(best or found, found, key=lambda pair: pair[0]), leg + 1
-    sizes = instance.sizes
-    answer = Answer(
-        canonical([cut_into_groups(row, sizes) for row in best[1].tolist()]), "tabu", seed
-    )
-    payloads = [{"seed": derive_seed(seed, leg, n)} for n in range(slice_.attempts)]
-    if best[0] and payloads:
-        payloads[0] = {"seed": seed, "leg": leg, "seats": seats.tolist()}
-    return Outcome(
-        units=[Unit(Kind.ATTEMPT, payload) for payload in payloads],
-        solutions=[answer] if instance.rounds and not best[0] else [],
-        best=answer if instance.rounds or not best[0] else None,
-        method="tabu",
-    )
+    if instance.rounds is None:
+        return _seek_more_rounds(instance, search, unit, slice_)
+    attempt = Attempt(instance, instance.rounds, unit.payload)
+    while not (found := attempt.advance()):
+        if slice_.clock.expired():
+            best = attempt.answer(*attempt.nearest) if attempt.nearest else None
+            return Outcome(units=_successors(attempt.saved(), slice_), best=best)
+    fresh = {"seed": derive_seed(attempt.seed, "again")}
+    return Outcome(units=_successors(fresh, slice_), solutions=[found], best=found)
+
+
+def _seek_more_rounds(instance: Instance, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+    """Each improvement ends the slice, so that it is stored."""
+    rounds = len(search.best.solution) + 1 if search.best else 1
+    attempt = Attempt(instance, rounds, unit.payload)
+    while not (found := attempt.advance()) and not slice_.clock.expired():
+        pass
+    return Outcome(units=_successors(attempt.saved(), slice_), best=found)
+
+
+def _successors(payload: Json, slice_: Slice) -> list[Unit]:
+    """The attempt goes on, and new ones join it while there are workers to spare."""
+    progress = [account["work"] for account in payload.get("accounts", {}).values()]
+    seeds = [
+        derive_seed(payload["seed"], payload.get("rounds", 0), *progress, n)
+        for n in range(slice_.attempts - 1)
+    ]
+    payloads = [payload, *({"seed": seed} for seed in seeds)]
+    return [Unit(Kind.ATTEMPT, each) for each in payloads[: slice_.attempts]]

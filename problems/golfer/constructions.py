@@ -49,7 +49,7 @@ def _designs(instance: Instance) -> Iterator[Design]:
             yield from _geometries(groups, size)
             yield from _products(groups, size)
         elif groups * size - players <= size:
-            yield _without_players(construct(groups * size, groups), groups * size - players)
+            yield without_players(construct(groups * size, groups), groups * size - players)
 
 
 def _round_robin(players: int, pairs_per_round: int) -> Iterator[Round]:
@@ -171,7 +171,7 @@ def _inflate(small: Design, net: Design, width: int) -> Iterator[Round]:
         ]
 
 
-def _without_players(design: Design, count: int) -> Design:
+def without_players(design: Design, count: int) -> Design:
     """Drop players of one group. They meet in no other round, so only that round is lost."""
     lost = int(count > 1)
 

@@ -1,0 +1,170 @@
+"""Decides what an attempt tries next.
+
+Effort is shared among the methods by weights that suit the instance, and a method that is still
+getting nearer gets more. Within a method, most searches go to new shapes and the rest return, with
+more effort, to the shapes that came nearest. All of it is counted in work and not in time, so the
+order of the searches depends only on the job's seed.
+
+A search is named by a seed of its own that spells its method, shape and effort. A job that is given
+such a seed begins with that very search.
+"""
+
+from dataclasses import dataclass, field
+from random import Random
+from typing import NamedTuple
+
+from problems.golfer.instance import Instance
+from problems.golfer.symmetries import below
+from problems.work import Json, derive_seed
+
+TABU, SYMMETRY, DIFFERENCES, QUASI, EXTENSION = METHODS = (
+    "tabu",
+    "symmetry",
+    "differences",
+    "quasi-differences",
+    "extension",
+)
+MARK, SHAPES, VARIATIONS, EFFORTS = 0x1A5, 1 << 28, 1 << 11, (1, 3, 9, 27)
+
+HEAD_START = 10_000_000  # Most requests are easy, and tabu has solved them by then.
+BONUS_FOR_PROGRESS = 3
+SHARE_OF_RETURNS = 0.25
+MOST_LEADS = 150
+HOPELESS = 1 << 30
+
+
+class Ticket(NamedTuple):
+    """One search."""
+
+    method: str
+    shape: int
+    variation: int
+    effort: int
+
+    @property
+    def seed(self) -> int:
+        seed = (MARK * 8 + METHODS.index(self.method)) * SHAPES + self.shape
+        return (seed * VARIATIONS + self.variation) * len(EFFORTS) + EFFORTS.index(self.effort)
+
+    @classmethod
+    def spelt_by(cls, seed: int) -> "Ticket | None":
+        seed, effort = divmod(seed, len(EFFORTS))
+        seed, variation = divmod(seed, VARIATIONS)
+        seed, shape = divmod(seed, SHAPES)
+        method = seed - MARK * 8
+        if not 0 <= method < len(METHODS):
+            return None
+        return cls(METHODS[method], shape, variation, EFFORTS[effort])
+
+
+class Lead(NamedTuple):
+    """The record of the shapes that have one recipe."""
+
+    shortfall: int
+    shape: int
+    searches: int
+    returns: int
+
+
+@dataclass
+class Account:
+    """What one method has done for the present number of rounds."""
+
+    next_shape: int
+    work: int = 0
+    work_on_returns: int = 0
+    shortfall: int = HOPELESS
+    work_at_record: int = 0
+    leads: dict[str, Lead] = field(default_factory=dict)
+
+    @property
+    def is_progressing(self) -> bool:
+        return self.shortfall < HOPELESS and self.work <= 2 * self.work_at_record
+
+
+def weights(instance: Instance, rounds: int) -> dict[str, float]:
+    """Covers reach small groups, arrays large ones, and tabu what is far from the bound."""
+    groups, size = instance.groups, instance.size
+    shares = {TABU: 1.0}
+    if size < 3 or rounds < 3:
+        return shares
+    if groups * size - instance.players <= size and size <= 6:
+        shares[SYMMETRY] = {3: 12, 4: 30, 5: 2, 6: 0.5}[size]
+    if rounds <= groups or groups % size == 0 or rounds == groups + 1:
+        shares[DIFFERENCES] = 20 if size > 4 else 3
+        if groups % size:
+            shares[EXTENSION] = 2
+    if min(size, rounds - 1) < 8 and rounds <= groups + groups // size + 1:
+        shares[QUASI] = 5 if size > 4 else 1
+    return shares
+
+
+class Portfolio:
+    def __init__(self, instance: Instance, rounds: int, seed: int, saved: Json = None) -> None:
+        self.seed, self.weights = seed, weights(instance, rounds)
+        self.accounts = {
+            method: Account(derive_seed(seed, rounds, method) % SHAPES) for method in self.weights
+        }
+        for method, fields in (saved or {}).items():
+            leads = {recipe: Lead(*lead) for recipe, lead in fields["leads"].items()}
+            self.accounts[method] = Account(**fields | {"leads": leads})
+
+    def saved(self) -> Json:
+        return {method: vars(account) for method, account in self.accounts.items()}
+
+    def chance(self) -> Random:
+        """Random numbers that depend only on what has been done."""
+        return Random(derive_seed(self.seed, sum(a.work for a in self.accounts.values())))
+
+    def next_method(self) -> str:
+        if self.accounts[TABU].work < HEAD_START:
+            return TABU
+
+        def served(method: str) -> float:
+            account = self.accounts[method]
+            bonus = BONUS_FOR_PROGRESS if account.is_progressing else 1
+            return account.work / (self.weights[method] * bonus)
+
+        return min(self.weights, key=served)
+
+    def new_ticket(self, method: str) -> Ticket:
+        account = self.accounts[method]
+        account.next_shape = (account.next_shape + 1) % SHAPES
+        return Ticket(method, account.next_shape, 0, 1)
+
+    def return_ticket(self, method: str, chance: Random) -> Ticket | None:
+        """Another search of a promising shape, if one is due."""
+        account = self.accounts[method]
+        open_leads = [
+            (lead, key) for key, lead in account.leads.items() if lead.shortfall < HOPELESS
+        ]
+        if not open_leads or account.work_on_returns > SHARE_OF_RETURNS * account.work:
+            return None
+        lead, _ = min(open_leads, key=lambda x: ((x[0].shortfall + 4) * (x[0].returns + 1), x[1]))
+        effort = EFFORTS[min(1 + lead.returns // 2, len(EFFORTS) - 1)]
+        return Ticket(method, lead.shape, 1 + below(chance, VARIATIONS - 1), effort)
+
+    def is_stale(self, method: str, recipe: str, chance: Random) -> bool:
+        """Draws of symmetries favour a few common recipes, and the rare ones are as good."""
+        lead = self.accounts[method].leads.get(recipe)
+        if not lead or method != SYMMETRY:
+            return False
+        return chance.random() * (1 + lead.searches * (4 if lead.shortfall == HOPELESS else 1)) > 1
+
+    def charge(self, method: str, work: int, shortfall: int | None = None) -> None:
+        account = self.accounts[method]
+        account.work += work
+        if shortfall is not None and shortfall < account.shortfall:
+            account.shortfall, account.work_at_record = shortfall, account.work
+
+    def record(self, ticket: Ticket, recipe: str, shortfall: int | None, work: int) -> None:
+        self.charge(ticket.method, work, shortfall)
+        account, is_return = self.accounts[ticket.method], ticket.variation > 0
+        account.work_on_returns += work * is_return
+        new = Lead(HOPELESS if shortfall is None else shortfall, ticket.shape, 0, 0)
+        old = account.leads.get(recipe, new)
+        best = new if is_return and shortfall is None else min(old, new)
+        account.leads[recipe] = Lead(*best[:2], old.searches + 1, old.returns + is_return)
+        if len(account.leads) > MOST_LEADS:
+            leads = account.leads
+            del leads[min(leads, key=lambda key: (leads[key].searches, -leads[key].shortfall, key))]
