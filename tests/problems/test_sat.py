@@ -26,13 +26,13 @@ def test_models_can_be_blocked_until_none_is_left():
     assert sorted(models) == [[-1, 2], [1, -2]]
 
 
-def test_assumptions_hold_for_one_call_and_preferences_for_all():
+def test_assumptions_override_preferences_for_one_call():
     with Sat(Clock(60), options={"lucky": 0}) as sat:
         sat.add([[1, 2], [-1, -2]])
         sat.prefer([-1, 2])
+        assert sat.solve() == [-1, 2]
         assert sat.solve([1, 2]) is None
         assert sat.solve([1]) == [1, -2]
-        assert sat.solve() == [-1, 2]
 
 
 def test_a_run_goes_on_only_while_it_is_renewed():
