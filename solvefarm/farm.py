@@ -3,13 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
+from problems import registry
 from problems.errors import InputError, ServiceError
+from problems.protocol import Problem
 from solvefarm import settings
+from solvefarm.moments import past
 from solvefarm.waiting import Waiter
 from storage import control, fleet, history, intake, listing, overview, schema, scope
 from storage.database import Database
@@ -67,7 +69,7 @@ class Farm:
 
     def submit(
         self,
-        problem: str,
+        problem: str | Problem[Any],
         /,
         *,
         goal: str = "one",
@@ -85,7 +87,12 @@ class Farm:
         """Store and queue the jobs that a problem's inputs give.
 
         >>> farm.submit("golfer", groups=5, size=3, rounds="5..7", time_limit="30s")
+
+        A problem of your own can be given itself, instead of by name.
         """
+        if isinstance(problem, Problem):
+            registry.register(problem)
+            problem = problem.name
         request = Request(
             problem,
             inputs,
@@ -115,7 +122,7 @@ class Farm:
         name = batch_name(batch)
         deadline = None if until is None else times.deadline(until)
         rejected: list[str] = []
-        jobs = list(Planner(self._database, rejected).plan(drafts(requests, rejected)))
+        jobs = list(self._plan(requests, rejected))
         if not jobs:
             raise InputError("\n".join(dict.fromkeys(rejected)) or "there is nothing to solve")
         intake.store(self._database, name, deadline, jobs)
@@ -172,7 +179,7 @@ class Farm:
         `sort` is id, name or time, with a minus for the highest first, and `after` is the last job
         of the page before. With no `sort`, they are those of "-id", but in the order submitted.
         """
-        moment = None if since is None else _moment_since(since)
+        moment = None if since is None else past("since", since)
         wanted = listing.Filter(batch, problem, state, verdict, moment, name)
         if sort is None:
             ids = listing.latest_ids(self._database, wanted, after, limit)
@@ -208,6 +215,11 @@ class Farm:
         deadline = None if until is None else times.deadline(until)
         return control.resume(self._database, self._scope(target), seconds, deadline)
 
+    def _plan(
+        self, requests: Iterable[Request | InputError], rejected: list[str]
+    ) -> Iterator[intake.NewJob]:
+        return Planner(self._database, rejected).plan(drafts(requests, rejected))
+
     def _scope(self, target: Target) -> Scope:
         if isinstance(target, Submission):
             batch_id = scope.of_batch(self._database, target.batch).batch_id
@@ -225,13 +237,3 @@ class Farm:
             except ServiceError as error:
                 return str(error)
         return None
-
-
-def _moment_since(since: datetime | float | str) -> datetime:
-    """Read "12h" as that long ago, and "2030-01-31 07:00" as it stands, in local time."""
-    if isinstance(since, datetime):
-        return since
-    if isinstance(since, str) and "-" in since:
-        with suppress(ValueError, OverflowError):
-            return datetime.fromisoformat(since.strip()).astimezone(UTC)
-    return datetime.now(UTC) - timedelta(seconds=times.seconds("since", since))

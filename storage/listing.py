@@ -2,8 +2,8 @@
 
 The index `jobs_listed` keeps a *run* of jobs for each problem and verdict, in the order of their
 ids, with every column that a listing filters or sorts by. A page is the best of the first few of
-each run. So the usual pages read a few hundred entries however rare their jobs are, and the rest
-read that narrow index once.
+each run, so it reads a few hundred entries however rare its jobs are. `jobs_by_time` has the same
+runs in the order of solver time. Only searching or sorting by name reads a run to its end.
 """
 
 import tempfile
@@ -37,6 +37,8 @@ from storage.tables import JobRow
 
 _LONGEST_PAGE = 2000
 _IDS_AT_ONCE = 5000
+_QUICKER_TO_SORT = 50_000
+"""Fewer jobs than this are sorted faster than they are picked out of `jobs_by_time`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,7 @@ def job_ids(
     query = _Query(database, wanted, sort, after)
     if limit is not None and limit <= _LONGEST_PAGE:
         return iter(query.page(limit))
-    return _spooled(database, query.ids().limit(limit))
+    return spooled(database, query.ids().limit(limit))
 
 
 def latest_ids(
@@ -72,7 +74,7 @@ def latest_ids(
     if limit is not None and limit <= _LONGEST_PAGE:
         return reversed(query.page(limit))
     latest = (query.ids().limit(limit) if limit else query.ids().order_by(None)).subquery()
-    return _spooled(database, select(latest.c.id).order_by(latest.c.id))
+    return spooled(database, select(latest.c.id).order_by(latest.c.id))
 
 
 def problems(connection: Connection) -> Iterator[str]:
@@ -89,11 +91,12 @@ class _Query:
         _check_choice("state", wanted.state, tuple(State))
         _check_choice("verdict", wanted.verdict, tuple(Verdict))
         self._database, self._wanted = database, wanted
+        self._batch = None if wanted.batch is None else of_batch(database, wanted.batch).batch_id
         self._descending = sort.startswith("-")
         # Both databases then compare names as Python does, and fold only the letters A to Z.
         self._name = JobRow.name if database.is_sqlite else JobRow.name.collate("C")
-        keys: dict[str, list[Any]] = {"name": [self._name], "time": [JobRow.solver_seconds]}
-        self._keys = [*keys.get(sort.removeprefix("-"), []), JobRow.id]
+        self._first, self._last = self._range_of_ids()
+        self._keys = [*self._leading_key(sort.removeprefix("-")), JobRow.id]
         self._order = [key.desc() if self._descending else key for key in self._keys]
         self._conditions = [*self._matching(), *self._following(after)]
 
@@ -123,24 +126,38 @@ class _Query:
             return [self._wanted.verdict]
         return [None, *(Verdict if self._wanted.state in (None, State.DONE) else UNSETTLED)]
 
+    def _range_of_ids(self) -> tuple[int, int]:
+        """Where the jobs of the batch, or the recent ones, lie in each run."""
+        own = [] if self._batch is None else [JobRow.batch_id == self._batch]
+        firsts = [select(func.min(JobRow.id)).where(*own)]
+        if since := self._wanted.since:
+            # Here and below, "+ 0" keeps the database from walking an index in that order.
+            firsts.append(select(func.min(JobRow.id + 0)).where(JobRow.created_at >= since))
+        with self._database.reading() as connection:
+            first = max(connection.scalar(query) or MAX_ID for query in firsts)
+            return first, connection.scalar(select(func.max(JobRow.id)).where(*own)) or 0
+
+    def _leading_key(self, sort: str) -> list[Any]:
+        if sort == "time":
+            few = self._wanted.name or self._last - self._first < _QUICKER_TO_SORT
+            return [JobRow.solver_seconds + 0 if few else JobRow.solver_seconds]
+        return [self._name] if sort == "name" else []
+
     def _matching(self) -> Iterator[ColumnElement[bool]]:
         wanted = self._wanted
         if wanted.state is not None:
             yield JobRow.state == wanted.state
-        if wanted.name:
-            name = self._name if self._database.is_sqlite else func.lower(self._name)
-            part = storable(wanted.name).encode().lower().decode()
-            yield name.contains(part, autoescape=True)
-        if wanted.batch is not None:
-            own = JobRow.batch_id == of_batch(self._database, wanted.batch).batch_id
-            yield own
-            yield JobRow.id >= self._scalar(select(func.min(JobRow.id)).where(own))
-            yield JobRow.id <= self._scalar(select(func.max(JobRow.id)).where(own))
+        if self._batch is not None:
+            yield JobRow.batch_id == self._batch
         if wanted.since:
-            recent = JobRow.created_at >= wanted.since
-            yield recent
-            # "+ 0" keeps the database from looking for that job in the order of ids.
-            yield JobRow.id >= self._scalar(select(func.min(JobRow.id + 0)).where(recent))
+            yield JobRow.created_at >= wanted.since
+        if self._batch is not None or wanted.since:
+            yield JobRow.id.between(self._first, self._last)
+        if part := storable(wanted.name or "").encode().lower().decode():
+            if self._database.is_sqlite:
+                yield self._name.contains(part, autoescape=True)
+            else:  # Half the time of its ILIKE.
+                yield func.strpos(func.lower(self._name), part) > 0
 
     def _following(self, after: int | None) -> Iterator[ColumnElement[bool]]:
         if after is None:
@@ -153,17 +170,13 @@ class _Query:
         keys, values = tuple_(*self._keys), tuple_(*map(literal, mark))
         yield keys < values if self._descending else keys > values
 
-    def _scalar(self, query: Select[Any]) -> int:
-        with self._database.reading() as connection:
-            return connection.scalar(query) or MAX_ID
-
 
 def _check_choice(label: str, value: str | None, choices: tuple[str, ...]) -> None:
     if value not in (None, *choices):
         raise InputError(f"the {label} must be one of {', '.join(choices)}, not {value!r:.40}")
 
 
-def _spooled(database: Database, query: Select[int]) -> Iterator[int]:
+def spooled(database: Database, query: Select[int]) -> Iterator[int]:
     """Through a temporary file: memory stays flat, and a slow reader holds no transaction open."""
     with tempfile.SpooledTemporaryFile(2**20) as spool:
         with database.reading() as connection:

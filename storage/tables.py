@@ -64,6 +64,7 @@ class JobRow(Base):
         Index("jobs_by_batch_state", "batch_id", "state", "id"),
         Index("jobs_by_fingerprint", "fingerprint"),
         Index("jobs_by_age", "created_at", "id"),
+        Index("jobs_by_time", "problem", "verdict", "solver_seconds", "id"),
         Index(
             "jobs_listed", "problem", "verdict", "id", "state", "batch_id", "name", "solver_seconds"
         ),

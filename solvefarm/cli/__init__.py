@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from problems.errors import FarmError, InputError
-from solvefarm.cli import control, history, solve, status, worker
+from solvefarm.cli import archive, control, history, serve, solve, status, worker
 from solvefarm.cli.common import Exit, farm_options, log_to_terminal, say
 
 
@@ -22,7 +22,7 @@ def solvefarm() -> None:
     """
 
 
-for module in (solve, worker, status, history, control):
+for module in (solve, worker, status, history, archive, control, serve):
     for command in module.COMMANDS:
         solvefarm.add_command(command)
 

@@ -1,39 +1,98 @@
-"""jobs and show."""
+"""jobs, show and best."""
 
 import json
-from typing import Any
+import sys
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from problems import registry
+from problems.errors import InputError
+from problems.options import whole_numbers
 from problems.work import Verdict
 from solvefarm.cli import common
-from solvefarm.cli.common import duration, farm_options, json_option, open_farm
+from solvefarm.cli.common import duration, farm_options, json_option, open_farm, say
+from solvefarm.moments import local
+from storage.sorts import SORTS
 from storage.states import State
+
+if TYPE_CHECKING:
+    from solvefarm.details import Details
+    from solvefarm.golfer_table import Cell
+    from storage.history import Job
+
+_JOB_HEADINGS = (">Job", "Batch", "Problem", "Name", "State", "Verdict", ">Time")
+_BEST_HEADINGS = (
+    *(">Groups", ">Size", ">Players", ">Rounds", ">Upper bound"),
+    *("Optimal", "Method", ">Job", "Found"),
+)
+_ROWS_IN_A_TABLE = 5000
+"""A longer listing is printed as several tables, so that it need not fit in memory."""
 
 
 @click.command()
-@click.option("--batch", metavar="NAME")
-@click.option("--problem", metavar="NAME")
+@click.option("--batch", metavar="NAME", help="Only the jobs of this batch.")
+@click.option("--problem", metavar="NAME", help="Only the jobs of this problem.")
 @click.option("--state", type=click.Choice([state.value for state in State]))
 @click.option("--verdict", type=click.Choice([verdict.value for verdict in Verdict]))
-@click.option("--since", metavar="12h", help="Only jobs submitted this recently.")
-@click.option("--limit", type=click.IntRange(1, 10**9), metavar="N", help="Only the latest N.")
+@click.option("--since", metavar="12h", help="Only jobs submitted this recently, or since a date.")
+@click.option("--name", metavar="TEXT", help="Only jobs with this in their name.")
+@click.option("--sort", type=click.Choice(SORTS), help="A minus puts the highest first.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="Only the first N of --sort, or without it the latest N.",
+)
+@click.option("--after", type=int, metavar="JOB", help="The page that follows this job.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @json_option
 @farm_options
-def jobs(as_json: bool, **filters: Any) -> None:
-    """List jobs in the history."""
-    from solvefarm.cli.tables import table
-
-    found = open_farm().jobs(**filters)
+def jobs(as_json: bool, as_csv: bool, **query: Any) -> None:
+    """List jobs in the history, in the order submitted unless sorted."""
+    if as_json and as_csv:
+        raise InputError("give --json or --csv, not both")
+    found = open_farm().jobs(**query)
+    if query["limit"] and not (as_json or as_csv):
+        found = _with_hint(found, query["limit"], is_sorted=bool(query["sort"]))
     if as_json:
         for job in found:
             print(json.dumps({k: v for k, v in job.as_json().items() if k != "solutions"}))
-        return
+    elif as_csv:
+        from solvefarm.reports.rows import csv_text
+
+        sys.stdout.writelines(csv_text(found, with_solution=False))
+    else:
+        _print_jobs(found)
+
+
+def _with_hint(found: Iterable["Job"], limit: int, is_sorted: bool) -> Iterator["Job"]:
+    """After a full page, say how to get the next."""
+    edge, count = 0, 0
+    for count, job in enumerate(found, 1):
+        edge = job.id if is_sorted or count == 1 else edge
+        yield job
+    if count == limit:
+        hint = f"For the next page, add --after {edge}"
+        click.get_current_context().call_on_close(lambda: say(hint))
+
+
+def _print_jobs(found: Iterator["Job"]) -> None:
+    from solvefarm.cli.tables import table
+
     rows = (
         [j.id, j.batch, j.problem, j.name, j.state, j.verdict or "", duration(j.solver_seconds)]
         for j in found
     )
-    common.show(table((">Job", "Batch", "Problem", "Name", "State", "Verdict", ">Time"), rows))
+    gap = ""
+    while part := list(islice(rows, _ROWS_IN_A_TABLE)):
+        common.show(gap + table(_JOB_HEADINGS, part))
+        gap = "\n"
+    if not gap:
+        say("No job matches.")
 
 
 @click.command()
@@ -41,14 +100,79 @@ def jobs(as_json: bool, **filters: Any) -> None:
 @json_option
 @farm_options
 def show(job_id: int, as_json: bool) -> None:
-    """Show one job and its answer."""
-    from solvefarm.cli.answers import in_words
+    """Show one job: its answer, how that improved, and how to repeat it."""
+    from solvefarm.details import details
 
-    job = open_farm().job(job_id)
+    found = details(open_farm()._database, job_id)
     if as_json:
-        print(json.dumps(job.as_json()))
+        print(json.dumps(found.as_json(), default=datetime.isoformat))
     else:
-        common.show("\n".join(filter(None, [in_words(job), job.error])))
+        common.show("\n\n".join(filter(None, _paragraphs(found))))
 
 
-COMMANDS = (jobs, show)
+def _paragraphs(found: "Details") -> Iterator[str | None]:
+    from solvefarm.cli.answers import in_words
+    from solvefarm.cli.tables import table
+
+    job = found.job
+    yield in_words(job)
+    yield job.error
+    if found.improvements:
+        rows = (
+            [duration(i.solver_seconds), i.summary, i.origin.method, i.origin.host or "submitter"]
+            for i in found.improvements
+        )
+        yield table((">After", "Best so far", "Method", "Host"), rows)
+    facts = {
+        "Batch": job.batch,
+        "Problem": job.problem,
+        **found.facts(),
+        "Solver time": f"{duration(job.solver_seconds)} in {common.counted(job.units, 'slice')}",
+        "To repeat": found.options,
+    }
+    yield "\n".join(f"{label + ':':<13}{value}" for label, value in facts.items())
+
+
+@click.command()
+@click.argument("problem", type=click.Choice(["golfer"]), metavar="golfer")
+@click.option("-g", "--groups", metavar="N", help="Only so many groups: 8, or 5..10.")
+@click.option("-s", "--size", metavar="N", help="Only groups of this size: 4, or 3..5.")
+@click.option(
+    "--schedule", is_flag=True, help="Print the schedules too. [default: if there is one]"
+)
+@json_option
+@farm_options
+def best(problem: str, groups: str | None, size: str | None, schedule: bool, as_json: bool) -> None:
+    """Show the most rounds ever stored for each size, beside its upper bound."""
+    from solvefarm import golfer_table
+    from solvefarm.cli.tables import table
+
+    wanted = {"--groups": groups, "--size": size}
+    ranges = [None if text is None else whole_numbers(flag, text) for flag, text in wanted.items()]
+    database = open_farm()._database
+    cells = golfer_table.ever(database, *ranges)
+    if not cells:
+        say("No such schedule is stored. `solvefarm solve golfer -g 8 -s 4 -r max` seeks one.")
+    elif as_json:
+        for cell in cells:
+            (solution,) = golfer_table.result_of(database, cell).solutions
+            print(json.dumps(cell.as_json() | {"solution": solution}, default=datetime.isoformat))
+    else:
+        common.show(table(_BEST_HEADINGS, map(_best_row, cells)))
+        for cell in cells if schedule or len(cells) == 1 else []:
+            result = golfer_table.result_of(database, cell)
+            common.show(f"\n{result.name}\n{registry.named(problem).describe(result)}")
+
+
+def _best_row(cell: "Cell") -> list[object]:
+    assert cell.best
+    return [
+        *(cell.groups, cell.size, cell.players, cell.rounds, cell.upper_bound or "none"),
+        "yes" if cell.optimal else "",
+        cell.best.origin.method,
+        cell.best.job_id or "pruned",
+        local(cell.best.origin.found_at),
+    ]
+
+
+COMMANDS = (jobs, show, best)

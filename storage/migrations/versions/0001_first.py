@@ -155,6 +155,7 @@ def _create_tables() -> None:
     op.create_index("jobs_by_batch", "jobs", ["batch_id", "id"])
     op.create_index("jobs_by_batch_state", "jobs", ["batch_id", "state", "id"])
     op.create_index("jobs_by_fingerprint", "jobs", ["fingerprint"])
+    op.create_index("jobs_by_time", "jobs", ["problem", "verdict", "solver_seconds", "id"])
     op.create_index(
         "jobs_listed",
         "jobs",

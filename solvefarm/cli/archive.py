@@ -1,0 +1,130 @@
+"""report, verify and prune."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from problems.errors import InputError
+from solvefarm.cli.common import Exit, counted, farm_options, open_farm, say, show, target_of
+from solvefarm.moments import local, past
+
+if TYPE_CHECKING:
+    from storage.pruning import OldBatch
+
+
+@click.command()
+@click.argument("batch")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, dir_okay=False),
+    required=True,
+    metavar="FILE",
+    help="A file that ends in .html, .csv or .xlsx.",
+)
+@farm_options
+def report(batch: str, output: Path) -> None:
+    """Write a report on a batch: one HTML page, CSV, or a workbook."""
+    from solvefarm.reports import FORMATS
+    from solvefarm.reports.contents import Contents
+
+    kind = FORMATS.get(output.suffix.lower().removeprefix("."))
+    if not kind:
+        endings = ", ".join(f".{ending}" for ending in FORMATS)
+        raise InputError(f"cannot write {output}: its ending must be one of {endings}")
+    contents = Contents(open_farm()._database, batch)
+    # An earlier report under this name survives one that fails half way.
+    draft = output.with_name(f".{output.name}.part")
+    try:
+        file = draft.open("wb")
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from None
+    try:
+        with file:
+            file.writelines(kind.write(contents))
+        draft.replace(output)
+    finally:
+        draft.unlink(missing_ok=True)
+    say(f"Wrote {output}")
+
+
+@click.command()
+@click.argument("target", metavar="[BATCH|JOB]", required=False)
+@farm_options
+def verify(target: str | None) -> int:
+    """Check stored solutions and schedules again: all of them, or those of a batch or a job."""
+    from solvefarm.verifying import Verifier
+
+    farm = open_farm()
+    verifier = Verifier(farm._database, None if target is None else farm._scope(target_of(target)))
+    faults = 0
+    for fault in verifier.faults():
+        faults += 1
+        show(fault)
+    checked = " and ".join(counted(count, kind) for kind, count in verifier.checked.items())
+    show(f"Checked {checked}: {counted(faults, 'fault') if faults else 'all are right'}.")
+    for problem, count in verifier.unchecked.items():
+        say(
+            f"Could not check {counted(count, 'answer')} to {problem}: this machine lacks that "
+            "problem (see SOLVEFARM_MODULES), or their jobs were pruned."
+        )
+    return Exit.UNANSWERED if faults or verifier.unchecked else Exit.ANSWERED
+
+
+@click.command()
+@click.argument("batches", metavar="[BATCH]...", nargs=-1)
+@click.option("--older-than", metavar="30d", help="Batches whose last job ended this long ago.")
+@click.option("--dry-run", is_flag=True, help="List the batches, and delete nothing.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@farm_options
+def prune(batches: tuple[str, ...], older_than: str | None, dry_run: bool, yes: bool) -> int:
+    """Delete finished batches. The best schedule of each size is kept."""
+    from storage import pruning
+
+    if not batches and older_than is None:
+        raise InputError("say what to prune: --older-than 30d, or the names of batches")
+    before = None if older_than is None else past("--older-than", older_than)
+    farm = open_farm()
+    named = [farm._scope(name).batch_id for name in batches] or None
+    old = pruning.finished_batches(farm._database, before, named)
+    for name in sorted(set(batches) - {batch.name for batch in old}):
+        say(f"Keeping {name}: it is unfinished{', or not that old' if before else ''}.")
+    if not old:
+        say("There is nothing to prune.")
+        return Exit.ANSWERED
+    _list(old)
+    if dry_run or not (yes or _agreed(f"Delete {_amount(old)}?")):
+        say("Nothing was deleted.")
+        return Exit.ANSWERED if dry_run else Exit.UNANSWERED
+    gone = pruning.prune(farm._database, old)
+    say(f"Deleted {_amount(gone)}. The best schedule of each size is kept.")
+    if spared := len(old) - len(gone):
+        say(f"Stopped at {spared:,} more that had new work meanwhile.")
+    return Exit.ANSWERED
+
+
+def _list(batches: Sequence["OldBatch"]) -> None:
+    from solvefarm.cli.tables import table
+
+    rows = ([batch.name, f"{batch.jobs:,}", local(batch.ended_at)] for batch in batches)
+    show(table(("Batch", ">Jobs", "Ended"), rows))
+    sys.stdout.flush()
+
+
+def _amount(batches: Sequence["OldBatch"]) -> str:
+    jobs = counted(sum(batch.jobs for batch in batches), "job")
+    return f"{len(batches):,} batch{'' if len(batches) == 1 else 'es'} with {jobs}"
+
+
+def _agreed(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        say("\nThere was no answer; --yes gives it.")
+    return answer.strip().lower() in ("y", "yes")
+
+
+COMMANDS = (report, verify, prune)

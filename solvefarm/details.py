@@ -1,0 +1,79 @@
+"""One job in full: how its answer improved, and what it takes to repeat it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from problems.work import Json
+from solvefarm.moments import local
+from storage import findings, history, scope
+from storage.database import Database
+from storage.findings import Improvement, Origin
+from storage.history import Job
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    job: Job
+    improvements: Sequence[Improvement]
+    origin: Origin | None
+    """Of its answer; None until it has one."""
+
+    @property
+    def options(self) -> str:
+        """What to add to the problem's own arguments to run the same search."""
+        job, origin = self.job, self.origin
+        seed = origin.seed if origin and origin.seed is not None else job.seed
+        return (
+            f"--goal {job.goal} --strategy {job.strategy} --seed {seed} "
+            f"--time-limit {job.time_limit:.10g} --fresh"
+        )
+
+    def facts(self) -> dict[str, str]:
+        """By label, for people."""
+        job, origin = self.job, self.origin
+        facts = {
+            "Submitted": local(job.created_at),
+            "Ended": job.finished_at and local(job.finished_at),
+        }
+        if origin:
+            facts |= {
+                "Answered": local(origin.found_at),
+                "Method": f"{origin.method} ({origin.recipe})" if origin.recipe else origin.method,
+                "Seed": str(job.seed if origin.seed is None else origin.seed),
+                "Version": origin.version,
+                "Host": origin.host or "the submitter; no worker was needed",
+            }
+        return {label: value for label, value in facts.items() if value}
+
+    def as_json(self) -> dict[str, Json]:
+        job = self.job
+        return {
+            **job.as_json(),
+            **{key: getattr(job, key) for key in ("goal", "strategy", "seed", "priority")},
+            "time_limit": job.time_limit,
+            "created_at": job.created_at,
+            "finished_at": job.finished_at,
+            "error": job.error,
+            "origin": self.origin and asdict(self.origin),
+            "improvements": [asdict(each) for each in self.improvements],
+        }
+
+
+def details(database: Database, job_id: int, solutions: int | None = None) -> Details:
+    """With at most so many of its solutions."""
+    batch_id = scope.of_job(database, job_id).batch_id
+    (job,) = history.read(database, [job_id], solutions)
+    improvements = findings.improvements(database, job_id)
+    origins = [origin for _, origin in findings.solutions(database, job_id, 0, 1)]
+    origins += [each.origin for each in improvements[-1:]]
+    if not origins and job.finished_at:
+        origins = [_of_verdict(database, job, batch_id, job.finished_at)]
+    return Details(job, improvements, next(iter(origins), None))
+
+
+def _of_verdict(database: Database, job: Job, batch_id: int, when: datetime) -> Origin:
+    """A proof is spread over many slices, and workers are recorded only for its whole batch."""
+    places = findings.workplaces(database, batch_id) if job.units else []
+    versions, hosts = (", ".join(sorted({place[i] for place in places})) for i in (0, 1))
+    return Origin(job.method or "none", None, None, versions or None, hosts or None, when)

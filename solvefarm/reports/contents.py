@@ -1,0 +1,52 @@
+"""What a report on a batch holds, whatever its format. Each part is read when asked for."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from solvefarm import golfer_table
+from solvefarm.golfer_table import Cell
+from storage import findings, history, listing, overview, scope, summaries
+from storage.database import Database
+from storage.findings import Improvement
+from storage.history import Job
+from storage.summaries import Machine
+
+_CONCERNS = ("failed", "undecided", "cancelled", "paused", "multiple", "unsatisfiable")
+
+
+class Contents:
+    def __init__(self, database: Database, name: str) -> None:
+        self._database = database
+        self._id = scope.of_batch(database, name).batch_id
+        (self.batch,) = overview.status(database, self._id).batches
+
+    def jobs(self, limit: int | None = None) -> Iterator[Job]:
+        """In the order submitted, each with its first solution."""
+        ids = listing.job_ids(self._database, listing.Filter(self.batch.name), limit=limit)
+        return history.read(self._database, ids, solutions=1)
+
+    @property
+    def concerns(self) -> int:
+        """How many jobs need attention."""
+        return sum(self.batch.tally.get(each, 0) for each in _CONCERNS)
+
+    def attention(self, limit: int) -> list[Job]:
+        """The jobs that need it, the gravest first."""
+        ids = summaries.needing_attention(self._database, self._id, limit) if self.concerns else []
+        return list(history.read(self._database, ids, solutions=0))
+
+    def progress(self, limit: int) -> list[tuple[Job, Sequence[Improvement]]]:
+        """The jobs whose best-so-far changed most often."""
+        ids = summaries.most_improved(self._database, self._id, limit)
+        jobs = history.read(self._database, ids, solutions=0)
+        return [(job, findings.improvements(self._database, job.id)) for job in jobs]
+
+    @cached_property
+    def sweep(self) -> list[Cell]:
+        """Empty unless the batch has golfer jobs of several sizes."""
+        cells = golfer_table.of_batch(self._database, self._id)
+        return cells if len(cells) > 1 else []
+
+    @cached_property
+    def machines(self) -> list[Machine]:
+        return summaries.machines(self._database, self._id)

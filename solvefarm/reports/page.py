@@ -1,0 +1,57 @@
+"""The report as one HTML page that needs nothing else, and the templates' surroundings."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from solvefarm import results
+from solvefarm.cli.common import counted, duration, plain
+from solvefarm.moments import ago, local
+from solvefarm.reports import charts
+from solvefarm.reports.contents import Contents
+from storage.books import chunks
+from storage.history import Job
+from storage.states import standing
+
+LIMITS = {"concerns": 200, "curves": 24, "jobs": 2000, "answers": 200}
+"""The most of each that the page shows. It says so where there are more."""
+
+
+def environment(*packages: str) -> Environment:
+    """Every value is escaped, and cleared of what cannot be shown."""
+    templates = Environment(
+        loader=ChoiceLoader([PackageLoader(name) for name in (*packages, "solvefarm.reports")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_shown,
+    )
+    templates.filters.update(
+        ago=ago, answer=answer, counted=counted, duration=duration, local=local,
+        number="{:,}".format, standing=lambda job: standing(job.state, job.verdict),
+    )  # fmt: skip
+    templates.globals["charts"] = charts
+    return templates
+
+
+def answer(job: Job) -> Markup:
+    """Its problem's drawing, which escapes what it quotes, or else its text."""
+    if drawing := results.draw(job):
+        return Markup(drawing)
+    text = results.describe(job).rstrip()
+    return Markup("<pre>{}</pre>").format(plain(text)) if text else Markup()
+
+
+def write(contents: Contents) -> Iterator[bytes]:
+    template = environment().get_template("report.html")
+    pieces = template.generate(contents=contents, most=LIMITS, now=datetime.now(UTC))
+    return ("".join(chunk).encode(errors="replace") for chunk in chunks(pieces, 500))
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return plain(value)
+    return "" if value is None else value

@@ -1,0 +1,81 @@
+"""Checks stored answers again, with the checkers that they passed before they were stored."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from problems import registry
+from problems.errors import ServiceError, WrongAnswer
+from solvefarm import golfer_table
+from solvefarm.results import is_known
+from storage import audit
+from storage.audit import Stored, StoredSchedule, StoredSolution
+from storage.database import Database
+from storage.report import digest
+from storage.scope import Scope
+
+S = TypeVar("S", bound=Stored)
+
+
+class Verifier:
+    """Iterate over `faults`; the counts are complete after that."""
+
+    def __init__(self, database: Database, scope: Scope | None) -> None:
+        self._database, self._scope = database, scope
+        self.checked = {"solution": 0, "schedule": 0}
+        self.unchecked: dict[str, int] = {}
+        """By problem: answers that this machine has no checker for."""
+
+    def faults(self) -> Iterator[str]:
+        database, scope = self._database, self._scope
+        yield from self._each("solution", audit.solutions(database, scope), _check_solution)
+        yield from self._each("schedule", audit.schedules(database, scope), self._check_schedule)
+        for job_id, stored, remain in audit.miscounted(database, scope):
+            yield f"job {job_id}: its solutions number {remain:,}, but it stored {stored:,}"
+
+    def _each(self, kind: str, answers: Iterable[S], check: Callable[[S], None]) -> Iterator[str]:
+        for answer in answers:
+            if not is_known(answer.problem) or not _has_instance(answer):
+                self.unchecked[answer.problem] = self.unchecked.get(answer.problem, 0) + 1
+                continue
+            self.checked[kind] += 1
+            try:
+                check(answer)
+            except ServiceError:
+                raise
+            except Exception as error:  # A damaged answer can trip a checker in any way.
+                owner = f"job {answer.job_id}" if answer.job_id else "a pruned job"
+                cause = error if isinstance(error, WrongAnswer) else f"it is damaged ({error!r})"
+                yield f"{owner}, {kind} {answer.id}: {cause}"
+
+    def _check_schedule(self, stored: StoredSchedule) -> None:
+        solution = json.loads(stored.solution)
+        if stored.instance is None:
+            entry = golfer_table.plain_entry(str(stored.family), stored.level or 0)
+            instance = _loaded(stored.problem, json.dumps(entry.instance))
+            registry.named(stored.problem).check(instance, golfer_table.numbered(solution))
+            return
+        instance = _loaded(stored.problem, stored.instance)
+        rating = registry.named(stored.problem).rate(instance, solution)
+        if (list(rating.score), rating.level) != (json.loads(stored.score), stored.level):
+            raise WrongAnswer(f"it is not as good as was stored, but has {rating.summary}")
+        if audit.placements(self._database, stored.id) != set(rating.placements):
+            raise WrongAnswer("its rows in the table placements do not match it")
+
+
+def _check_solution(stored: StoredSolution) -> None:
+    solution = json.loads(stored.solution)
+    registry.named(stored.problem).check(_loaded(stored.problem, stored.instance), solution)
+    if digest(solution) != stored.digest:
+        raise WrongAnswer("it is a solution, but not the one that was stored")
+
+
+def _has_instance(answer: Stored) -> bool:
+    """A pruned job's instance is gone, but a golfer family says all that matters of it."""
+    return answer.job_id is not None or answer.problem == golfer_table.GOLFER
+
+
+@lru_cache(1)
+def _loaded(problem: str, instance: str) -> Any:
+    return registry.named(problem).load(json.loads(instance))

@@ -1,0 +1,132 @@
+"""The dashboard's pages."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from markupsafe import Markup
+
+from problems import registry
+from problems.errors import InputError, NotFound
+from problems.work import Verdict
+from solvefarm import golfer_table
+from solvefarm.details import Details, details
+from solvefarm.reports import charts
+from solvefarm.reports.contents import Contents
+from solvefarm.web import paths
+from solvefarm.web.api import page_of_jobs
+from solvefarm.web.models import JobQuery
+from solvefarm.web.pages import page, templates
+from solvefarm.web.served import ServedFarm, TheFarm
+from storage import findings, summaries
+from storage.states import State
+
+_BATCHES_IN_A_PAGE = 25
+_LATEST_JOBS = 8
+_OF_A_BATCH = {"concerns": 20, "curves": 12, "jobs": 50}
+_ASSETS = {"style.css": "text/css", "live.js": "text/javascript"}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+def front_page(request: Request, farm: TheFarm) -> HTMLResponse:
+    return page(
+        request,
+        "front.html",
+        now=farm.status(),
+        totals=summaries.totals(farm._database),
+        jobs=list(farm.jobs(sort="-id", limit=_LATEST_JOBS)),
+        is_compiling=request.app.state.is_compiling(),
+    )
+
+
+@router.get("/batches")
+def batches_page(request: Request, farm: TheFarm, after: str | None = None) -> HTMLResponse:
+    found = summaries.batches(farm._database, after, _BATCHES_IN_A_PAGE + 1)
+    batches, following = paths.paged(request, found, _BATCHES_IN_A_PAGE, lambda batch: batch.name)
+    return page(request, "batches.html", batches=batches, following=following)
+
+
+@router.get("/batches/{batch:path}")
+def batch_page(batch: str, request: Request, farm: TheFarm) -> HTMLResponse:
+    contents = Contents(farm._database, batch.strip())
+    jobs = list(farm.jobs(batch=batch.strip(), sort="id", limit=_OF_A_BATCH["jobs"]))
+    return page(request, "batch.html", contents=contents, jobs=jobs, most=_OF_A_BATCH)
+
+
+@router.post("/batches/{batch:path}/cancel")
+def cancel_batch(batch: str, farm: TheFarm) -> RedirectResponse:
+    farm.cancel(batch.strip())
+    return RedirectResponse(f"/batches/{paths.segment(batch.strip())}", 303)
+
+
+@router.get("/jobs")
+def history_page(
+    query: Annotated[JobQuery, Query()], request: Request, farm: TheFarm
+) -> HTMLResponse:
+    choices = {"problem": registry.names(), "state": list(State), "verdict": list(Verdict)}
+    values = {"query": query, "choices": choices}
+    try:
+        jobs, following = page_of_jobs(query, request, farm)
+    except InputError as error:
+        return page(request, "jobs.html", 422, jobs=[], following=None, message=error, **values)
+    return page(request, "jobs.html", 200, jobs=jobs, following=following, message=None, **values)
+
+
+@router.get("/jobs/{job_id}")
+def job_page(
+    job_id: int, request: Request, farm: TheFarm, solution: Annotated[int, Query(ge=1)] = 1
+) -> HTMLResponse:
+    found = details(farm._database, job_id, solutions=1)
+    job = found.job
+    pair = findings.solutions(farm._database, job_id, solution - 1, 2)
+    if pair:
+        job = replace(job, solutions=[pair[0][0]])
+    elif solution > 1:
+        raise NotFound(f"job {job_id} has stored no solution {solution}")
+    waiting = None if job.verdict else farm.status(job.batch).batches[0].why_waiting
+    return page(
+        request,
+        "job.html",
+        job=job,
+        found=found,
+        number=solution,
+        has_next=len(pair) > 1,
+        line=_curve(farm, found),
+        waiting=waiting,
+    )
+
+
+def _curve(farm: ServedFarm, found: Details) -> charts.Curve | None:
+    finds = findings.finds(farm._database, found.job.id)
+    if found.improvements and len(finds) < 2:
+        return charts.best_so_far(found.job, found.improvements)
+    return charts.solutions_so_far(found.job, finds) if finds else None
+
+
+@router.post("/jobs/{job_id}/cancel")
+def cancel_job(job_id: int, farm: TheFarm) -> RedirectResponse:
+    farm.cancel(job_id)
+    return RedirectResponse(f"/jobs/{job_id}", 303)
+
+
+@router.get("/golfer")
+def golfer_page(request: Request, farm: TheFarm) -> HTMLResponse:
+    return page(request, "golfer.html", cells=golfer_table.ever(farm._database))
+
+
+@router.get("/golfer/{groups}/{size}")
+def schedule_page(groups: int, size: int, request: Request, farm: TheFarm) -> HTMLResponse:
+    cell, result = golfer_table.best(farm._database, groups, size)
+    drawing = Markup(registry.named(golfer_table.GOLFER).draw(result) or "")
+    return page(request, "schedule.html", cell=cell, drawing=drawing)
+
+
+@router.get("/static/{name}")
+def asset(name: str) -> Response:
+    if name not in _ASSETS:
+        raise NotFound("there is no such file")
+    template = "dashboard.css" if name == "style.css" else name
+    return Response(templates.get_template(template).render(), media_type=_ASSETS[name])

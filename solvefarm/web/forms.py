@@ -1,0 +1,132 @@
+"""The dashboard's forms: submitting a job, and signing in."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import ValidationError
+from starlette.datastructures import FormData, UploadFile
+
+from problems import registry
+from problems.errors import InputError
+from problems.files import SOURCE_OPTIONS, Source
+from problems.options import Option
+from problems.work import Goal, Strategy
+from solvefarm.web import guard, limits, paths, refusals
+from solvefarm.web.models import Order
+from solvefarm.web.pages import page
+from solvefarm.web.served import TheFarm, offered
+
+_TERMS = ("goal", "strategy", "time_limit", "batch", "priority", "seed", "fresh")
+_SIGNED_IN_SECONDS = 30 * 86400
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/submit")
+def submit_page(request: Request, problem: str = "golfer") -> Response:
+    return _form(request, problem, request.query_params)
+
+
+@router.post("/submit")
+async def submit(request: Request, farm: TheFarm, problem: str = "golfer") -> Response:
+    async with request.form(max_files=1, max_part_size=limits.BODY_BYTES) as form:
+        typed = {key: value for key, value in form.items() if isinstance(value, str)}
+        try:
+            inputs = await _upload(form) | _inputs(problem, typed)
+            terms: dict[str, Any] = {
+                key: typed[key] for key in _TERMS if typed.get(key, "").strip()
+            }
+            order = Order(problem=problem, inputs=inputs, **terms)
+            submission = await farm.accept(order.request(), order.batch)
+        except (InputError, ValidationError) as error:
+            return _form(request, problem, typed, refusals.explained(error)[1])
+    if submission.rejected or submission.broker_error:
+        onward = paths.of_submission(submission)
+        return page(request, "submitted.html", submission=submission, onward=onward)
+    return RedirectResponse(paths.of_submission(submission), 303)
+
+
+def _form(
+    request: Request, problem: str, typed: Mapping[str, str], message: str | None = None
+) -> Response:
+    return page(
+        request,
+        "submit.html",
+        422 if message else 200,
+        problem=registry.named(problem),
+        problems=registry.names(),
+        fields=[(option, _widget(option)) for option in offered(problem)],
+        choices={"goal": list(Goal), "strategy": list(Strategy)},
+        typed=typed,
+        message=message,
+    )
+
+
+def _widget(option: Option) -> str:
+    if option in SOURCE_OPTIONS:
+        return "file" if option.name == "text" else "text"
+    return option.shape.name.lower()
+
+
+def _inputs(problem: str, typed: Mapping[str, str]) -> dict[str, Any]:
+    fields = ((option, typed.get(f"input_{option.name}", "")) for option in offered(problem))
+    return {option.name: _value(option, text) for option, text in fields if text.strip()}
+
+
+def _value(option: Option, text: str) -> Any:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    match _widget(option):
+        case "file":
+            return text
+        case "flag":
+            return True
+        case "pairs":
+            return [[part.strip() for part in line.split(",")] for line in lines]
+        case "data" if lines[0].startswith(("[", "{")):
+            try:
+                return json.loads(text)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{option.name} starts like JSON, but is not: {error}") from None
+        case "texts" | "data":
+            return lines
+    return text.strip()
+
+
+async def _upload(form: FormData) -> dict[str, str]:
+    file = form.get("upload")
+    if not isinstance(file, UploadFile) or not file.filename:
+        return {}
+    if str(form.get("input_text", "")).strip():
+        raise InputError("there is both a file and pasted text; give one of them")
+    source = Source(file.filename, file.filename, "", await file.read())
+    return {"text": source.text, "name": source.name}
+
+
+@router.get("/sign-in")
+def sign_in_page(request: Request) -> Response:
+    if not request.app.state.token:
+        return RedirectResponse("/", 303)
+    return page(request, "sign-in.html", onward="/", message=None)
+
+
+@router.post("/sign-in")
+def sign_in(
+    request: Request, token: Annotated[str, Form()] = "", onward: Annotated[str, Form()] = "/"
+) -> Response:
+    own = request.app.state.token
+    if not own or not guard.is_token(token.strip(), own):
+        return page(request, "sign-in.html", 403, onward=onward, message="That is not the token.")
+    response = RedirectResponse(onward if re.fullmatch(r"/\w[!-~]*", onward) else "/", 303)
+    response.set_cookie(
+        guard.COOKIE,
+        guard.pass_for(own),
+        max_age=_SIGNED_IN_SECONDS,
+        secure=request.scope["scheme"] == "https",
+        httponly=True,
+        samesite="lax",
+    )
+    return response

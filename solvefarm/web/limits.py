@@ -1,0 +1,14 @@
+"""What one request may ask for. docs/web.md states each of these."""
+
+BODY_BYTES = 4 * 2**20
+JOBS = 10_000
+"""In one submission."""
+ANSWER_ROWS = 1_000_000
+"""Placements and solutions that a submission stores at once, because they need no search."""
+PAGE = 1000
+"""Jobs or solutions."""
+PAGE_OF_BATCHES = 200
+SOLUTIONS_IN_A_JOB = 100
+FILTER_LENGTH = 200
+THREADS = 12
+"""Requests at work at once. Fewer than the database has connections for."""

@@ -1,0 +1,164 @@
+"""The JSON of the REST API, from which its OpenAPI description is made."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from problems.work import Goal, Strategy, Verdict
+from solvefarm.web import limits
+from storage.findings import Improvement, Origin
+from storage.overview import Batch
+from storage.sorts import SORTS
+from storage.states import State
+from submitter.request import DEFAULT_SOLUTIONS, MAX_PRIORITY, MAX_SOLUTIONS, Request
+
+
+def _no_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("true and false are not numbers")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Text = Annotated[str, Field(max_length=limits.FILTER_LENGTH)]
+
+_EXAMPLES: list[Any] = [
+    {"problem": "golfer", "inputs": {"groups": 5, "size": 3, "rounds": "5..7"}, "batch": "night"},
+    {"problem": "kakuro", "inputs": {"text": "\\ 17\\ 3\\\n\\12 _ _\n\\8 _ \\"}, "goal": "unique"},
+]
+
+
+class Order(BaseModel):
+    """What to solve. The options are those of `solvefarm submit`."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": _EXAMPLES})
+
+    problem: Text
+    inputs: dict[str, Any] = Field({}, description="The problem's own; /api/problems lists them.")
+    goal: Goal = Goal.ONE
+    strategy: Strategy = Strategy.AUTO
+    time_limit: Annotated[float | Text | None, BeforeValidator(_no_boolean)] = Field(
+        None, description='Solver time for each job: seconds, or "10m".'
+    )
+    priority: Whole = Field(0, ge=-MAX_PRIORITY, le=MAX_PRIORITY)
+    seed: Whole | None = None
+    max_solutions: Whole = Field(DEFAULT_SOLUTIONS, ge=1, le=MAX_SOLUTIONS)
+    attempts: Whole | None = None
+    fresh: bool = False
+    batch: Text | None = Field(None, description="A new batch's name, or one to add to.")
+    until: Text | None = Field(None, description='The batch\'s deadline: "07:00", "8h" or a date.')
+
+    def request(self) -> Request:
+        return Request(**{key: value for key, value in self if key not in ("batch", "until")})
+
+
+class JobQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    batch: Text | None = None
+    problem: Text | None = None
+    state: State | None = None
+    verdict: Verdict | None = None
+    since: Text | None = Field(
+        None, description='Submitted this recently ("12h"), or since a date.'
+    )
+    name: Text | None = Field(None, description="Any part of the job's name.")
+    sort: Text = Field("-id", json_schema_extra={"enum": list(SORTS)})
+    after: int | None = Field(None, ge=1, description="The last job of the page before.")
+    limit: int = Field(50, ge=1, le=limits.PAGE)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty fields too."""
+        return {key: value for key, value in values.items() if value != ""}
+
+
+class Accepted(BaseModel):
+    batch: str
+    jobs: Sequence[int]
+    rejected: Sequence[str] = Field(description="What could not be read. The rest went in.")
+    broker_error: str | None = Field(description="The jobs are stored, and start when it is back.")
+
+
+class Job(BaseModel):
+    id: int
+    batch: str
+    problem: str
+    name: str
+    state: State
+    verdict: Verdict | None
+    reason: str | None
+    solution_count: int
+    exhausted: bool = Field(description="The search was complete, so solution_count is exact.")
+    best: Mapping[str, Any] | None = Field(description="The best-so-far, and its figures.")
+    method: str | None
+    solver_seconds: float
+    units: int
+
+
+class JobInFull(Job):
+    solutions: Sequence[Any] = Field(description=f"The first {limits.SOLUTIONS_IN_A_JOB}.")
+    goal: Goal
+    strategy: Strategy
+    seed: int
+    priority: int
+    time_limit: float
+    created_at: datetime
+    finished_at: datetime | None
+    error: str | None
+    origin: Origin | None
+    improvements: Sequence[Improvement]
+
+
+class Page(BaseModel):
+    next: str | None = Field(description="The address of the next page, if there is one.")
+
+
+class Jobs(Page):
+    jobs: Sequence[Job]
+
+
+class Solutions(Page):
+    solutions: Sequence[Any]
+
+
+class Batches(Page):
+    batches: Sequence[Batch]
+
+
+class Cancelled(BaseModel):
+    cancelled: int = Field(description="How many jobs were still unfinished.")
+
+
+class Best(BaseModel):
+    groups: int
+    size: int
+    players: int
+    rounds: int
+    upper_bound: int | None = Field(description="By counting. Groups of one have none.")
+    optimal: bool = Field(description="Counting or a theorem rules out one more round.")
+    job: int | None = Field(description="Null once the job has been pruned.")
+    origin: Origin
+
+
+class BestSchedule(Best):
+    solution: Sequence[Sequence[Sequence[int]]]
+
+
+class Input(BaseModel):
+    name: str
+    help: str
+    shape: str = Field(description="text (or a number), flag, texts, pairs, or data (any JSON).")
+
+
+class Problem(BaseModel):
+    name: str
+    help: str
+    inputs: Sequence[Input]
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,91 @@
+"""Reads stored answers as they lie in the database, to be checked again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Select, Text, func, select, true, type_coerce
+
+from storage.books import chunks
+from storage.database import Database
+from storage.listing import spooled
+from storage.scope import Scope
+from storage.tables import InstanceRow, JobRow, PlacementRow, ScheduleRow, SolutionRow
+
+_ROWS_AT_ONCE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A solution or a schedule. Its JSON is left as text, which may no longer be JSON."""
+
+    id: int
+    job_id: int | None
+    problem: str
+    instance: str | None
+    solution: str
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSolution(Stored):
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSchedule(Stored):
+    family: str | None
+    level: int | None
+    score: str
+
+
+def solutions(database: Database, scope: Scope | None) -> Iterator[StoredSolution]:
+    query = _stored(SolutionRow, JobRow.problem, scope).add_columns(SolutionRow.digest)
+    return (StoredSolution(*row) for row in _in_chunks(database, query, SolutionRow.id))
+
+
+def schedules(database: Database, scope: Scope | None) -> Iterator[StoredSchedule]:
+    query = _stored(ScheduleRow, ScheduleRow.problem, scope).add_columns(
+        ScheduleRow.family, ScheduleRow.level, type_coerce(ScheduleRow.score, Text)
+    )
+    return (StoredSchedule(*row) for row in _in_chunks(database, query, ScheduleRow.id))
+
+
+def placements(database: Database, schedule_id: int) -> set[tuple[int, int, str]]:
+    query = select(PlacementRow.round_number, PlacementRow.group_number, PlacementRow.player)
+    with database.reading() as connection:
+        rows = connection.execute(query.where(PlacementRow.schedule_id == schedule_id))
+        return {(round_number, group, player) for round_number, group, player in rows}
+
+
+def miscounted(database: Database, scope: Scope | None) -> Iterator[tuple[int, int, int]]:
+    """Jobs whose solutions are not all there: the id, how many it stored, and how many remain."""
+    remain = select(func.count()).where(SolutionRow.job_id == JobRow.id).scalar_subquery()
+    query = select(JobRow.id, JobRow.stored, remain).where(_within(scope), JobRow.stored != remain)
+    return ((job, stored, left) for job, stored, left in _in_chunks(database, query, JobRow.id))
+
+
+def _within(scope: Scope | None) -> ColumnElement[bool]:
+    return scope.holds() if scope else true()
+
+
+def _stored(
+    table: type[SolutionRow | ScheduleRow], problem: Any, scope: Scope | None
+) -> Select[*tuple[Any, ...]]:
+    texts = (type_coerce(column, Text) for column in (InstanceRow.instance, table.solution))
+    return (
+        select(table.id, table.job_id, problem, *texts)
+        .select_from(table)
+        .outerjoin(JobRow, JobRow.id == table.job_id)
+        .outerjoin(InstanceRow, InstanceRow.job_id == table.job_id)
+        .where(_within(scope))
+    )
+
+
+def _in_chunks(
+    database: Database, query: Select[*tuple[Any, ...]], key: Any
+) -> Iterator[Row[*tuple[Any, ...]]]:
+    """The query's first column is `key`. No transaction stays open while the caller works."""
+    for ids in chunks(spooled(database, query.with_only_columns(key).order_by(key)), _ROWS_AT_ONCE):
+        with database.reading() as connection:
+            rows = connection.execute(query.where(key.in_(ids)).order_by(key)).all()
+        yield from rows

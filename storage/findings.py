@@ -1,0 +1,138 @@
+"""Stored answers with where they came from, and the best of each family."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Select, func, select
+
+from problems.work import Json
+from storage.database import Database
+from storage.scope import MAX_ID
+from storage.tables import EffortRow, JobRow, ScheduleRow, SolutionRow, WorkerRow
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What it takes to find an answer again."""
+
+    method: str
+    seed: int | None
+    recipe: str | None
+    version: str | None
+    host: str | None
+    """Both are the worker's, and None for an answer that the submitter knew without a search."""
+    found_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Improvement:
+    summary: str
+    score: Sequence[int]
+    """Compared in order; lower is better."""
+    solver_seconds: float
+    """What the job had spent by then."""
+    origin: Origin
+
+
+@dataclass(frozen=True, slots=True)
+class Champion:
+    """The first schedule to reach the highest level of its family."""
+
+    schedule_id: int
+    family: str
+    level: int
+    job_id: int | None
+    """None once its job has been pruned."""
+    origin: Origin
+
+
+def _with_origin(table: type[SolutionRow | ScheduleRow], *columns: Any) -> Select[*tuple[Any, ...]]:
+    """These columns, and then the fields of an Origin."""
+    return (
+        select(
+            *columns,
+            table.method,
+            table.seed,
+            table.recipe,
+            WorkerRow.version,
+            WorkerRow.host,
+            table.found_at,
+        )
+        .select_from(table)
+        .outerjoin(WorkerRow, WorkerRow.id == table.worker_id)
+    )
+
+
+def improvements(database: Database, job_id: int) -> list[Improvement]:
+    """Each best-so-far that a job has had, oldest first."""
+    columns = (ScheduleRow.summary, ScheduleRow.score, ScheduleRow.solver_seconds)
+    query = _with_origin(ScheduleRow, *columns).where(ScheduleRow.job_id == job_id)
+    with database.reading() as connection:
+        rows = connection.execute(query.order_by(ScheduleRow.id)).all()
+    return [
+        Improvement(summary, score, spent, Origin(*rest)) for summary, score, spent, *rest in rows
+    ]
+
+
+def solutions(
+    database: Database, job_id: int, offset: int, limit: int
+) -> list[tuple[Json, Origin]]:
+    """In the order found. The one solution of a job that optimises is its best-so-far."""
+    with database.reading() as connection:
+        optimises = connection.scalar(select(JobRow.optimises).where(JobRow.id == job_id))
+        table = ScheduleRow if optimises else SolutionRow
+        ids = select(func.max(table.id)) if optimises else select(table.id).order_by(table.id)
+        ids = ids.where(table.job_id == job_id).offset(min(offset, MAX_ID)).limit(limit)
+        query = _with_origin(table, table.solution).where(table.id.in_(ids.correlate(None)))
+        rows = connection.execute(query.order_by(table.id)).all()
+    return [(solution, Origin(*rest)) for solution, *rest in rows]
+
+
+def finds(database: Database, job_id: int) -> list[tuple[datetime, int]]:
+    """When a job stored solutions, and how many each time."""
+    query = select(SolutionRow.found_at, func.count()).where(SolutionRow.job_id == job_id)
+    with database.reading() as connection:
+        rows = connection.execute(query.group_by(SolutionRow.found_at))
+        return sorted((moment, count) for moment, count in rows)
+
+
+def workplaces(database: Database, batch_id: int) -> list[tuple[str, str]]:
+    """The version and host of the workers that served a batch."""
+    query = select(WorkerRow.version, WorkerRow.host).join(EffortRow).distinct()
+    with database.reading() as connection:
+        return [(*row,) for row in connection.execute(query.where(EffortRow.batch_id == batch_id))]
+
+
+def champion_ids(*where: Any) -> Select[int]:
+    """The best of each family, among the schedules that meet these conditions."""
+    family = (ScheduleRow.problem, ScheduleRow.family)
+    top = select(*family, func.max(ScheduleRow.level).label("level")).where(*where)
+    tops = top.group_by(*family).subquery()
+    return (
+        select(func.min(ScheduleRow.id))
+        .where(ScheduleRow.problem == tops.c.problem, ScheduleRow.family == tops.c.family)
+        .where(ScheduleRow.level == tops.c.level, *where)
+        .group_by(*family)
+        .correlate(None)
+    )
+
+
+def champions(database: Database, problem: str, batch_id: int | None = None) -> list[Champion]:
+    """Of the whole history, or of one batch."""
+    where = [ScheduleRow.problem == problem]
+    if batch_id is not None:
+        where.append(ScheduleRow.job_id.in_(select(JobRow.id).where(JobRow.batch_id == batch_id)))
+    columns = (ScheduleRow.id, ScheduleRow.family, ScheduleRow.level, ScheduleRow.job_id)
+    query = _with_origin(ScheduleRow, *columns).where(ScheduleRow.id.in_(champion_ids(*where)))
+    with database.reading() as connection:
+        rows = connection.execute(query).all()
+    return [
+        Champion(key, family, level, job, Origin(*rest)) for key, family, level, job, *rest in rows
+    ]
+
+
+def schedule(database: Database, schedule_id: int) -> Json:
+    with database.reading() as connection:
+        return connection.scalar(select(ScheduleRow.solution).where(ScheduleRow.id == schedule_id))

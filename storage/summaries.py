@@ -1,0 +1,101 @@
+"""Totals over the whole history, and what a report says about one batch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, func, select
+
+from problems.work import Verdict
+from storage import overview
+from storage.database import Database
+from storage.overview import Batch
+from storage.scope import of_batch
+from storage.states import STANDINGS, State
+from storage.tables import BatchRow, EffortRow, JobRow, ScheduleRow, WorkerRow
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    batches: int
+    solver_seconds: float
+    tally: Mapping[str, int]
+    """Jobs by verdict if done, and otherwise as open, paused, cancelled or failed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    host: str
+    workers: int
+    units: int
+    solver_seconds: float
+
+
+def totals(database: Database) -> Totals:
+    """From the batches' own tallies, so that no job is read."""
+    sums = (func.sum(getattr(BatchRow, f"{each}_jobs")) for each in STANDINGS)
+    query = select(func.count(), func.sum(BatchRow.solver_seconds), *sums)
+    with database.reading() as connection:
+        count, seconds, *jobs = connection.execute(query).one()
+    tally = {each: int(number or 0) for each, number in zip(STANDINGS, jobs, strict=True)}
+    return Totals(count, seconds or 0.0, tally)
+
+
+def batches(database: Database, after: str | None, limit: int) -> list[Batch]:
+    """Newest first, from the one that follows the batch `after`."""
+    query = select(BatchRow.id).order_by(BatchRow.id.desc()).limit(limit)
+    if after is not None:
+        query = query.where(BatchRow.id < of_batch(database, after).batch_id)
+    with database.reading() as connection:
+        ids = connection.scalars(query).all()
+    return [batch for each in ids for batch in overview.status(database, each).batches]
+
+
+def machines(database: Database, batch_id: int) -> list[Machine]:
+    """The work that each host did for a batch, the most first."""
+    seconds = func.sum(EffortRow.solver_seconds)
+    query = (
+        select(WorkerRow.host, func.count(), func.sum(EffortRow.slices), seconds)
+        .join(WorkerRow, WorkerRow.id == EffortRow.worker_id)
+        .where(EffortRow.batch_id == batch_id)
+        .group_by(WorkerRow.host)
+        .order_by(seconds.desc())
+    )
+    with database.reading() as connection:
+        rows = connection.execute(query).all()
+    return [Machine(host, workers, int(units), spent) for host, workers, units, spent in rows]
+
+
+def families(database: Database, batch_id: int, problem: str) -> list[str]:
+    query = select(JobRow.family).where(JobRow.batch_id == batch_id, JobRow.problem == problem)
+    with database.reading() as connection:
+        return [each for each in connection.scalars(query.distinct()) if each]
+
+
+def needing_attention(database: Database, batch_id: int, limit: int) -> list[int]:
+    """Jobs that stopped with no answer, or with one that a puzzle's maker would not want."""
+    concerns: list[ColumnElement[bool]] = [
+        JobRow.state == State.FAILED,
+        (JobRow.state == State.DONE) & (JobRow.verdict == Verdict.UNDECIDED),
+        JobRow.state.in_([State.CANCELLED, State.PAUSED]),
+        JobRow.verdict == Verdict.MULTIPLE,
+        JobRow.verdict == Verdict.UNSATISFIABLE,
+    ]
+    ids: list[int] = []
+    query = select(JobRow.id).where(JobRow.batch_id == batch_id).order_by(JobRow.id)
+    with database.reading() as connection:
+        for concern in concerns:
+            ids += connection.scalars(query.where(concern).limit(limit - len(ids)))
+    return ids
+
+
+def most_improved(database: Database, batch_id: int, limit: int) -> list[int]:
+    """The jobs whose best-so-far changed most often, in the order submitted."""
+    query = (
+        select(JobRow.id)
+        .join(ScheduleRow, ScheduleRow.job_id == JobRow.id)
+        .where(JobRow.batch_id == batch_id)
+        .group_by(JobRow.id)
+        .order_by(func.count().desc(), func.max(JobRow.solver_seconds).desc(), JobRow.id)
+    )
+    with database.reading() as connection:
+        return sorted(connection.scalars(query.limit(limit)))
