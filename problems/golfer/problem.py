@@ -1,55 +1,104 @@
-"""The golfer problem as the farm sees it."""
+"""The golfer problem as the farm sees it: plain instances, and organisers' events."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from types import ModuleType
 
 from problems.errors import InputError
 from problems.golfer import checker, reading, showing, solving
 from problems.golfer.instance import Instance
+from problems.golfer.organiser import options as event_options
+from problems.golfer.organiser.event import Event
 from problems.options import Entry, Inputs
 from problems.protocol import Problem, Writer
 from problems.work import Json, Outcome, Rating, Result, Search, Slice, Unit
 
 
-class Golfer(Problem[Instance]):
+class Golfer(Problem[Instance | Event]):
+    """The modules for events are imported on demand, so that plain jobs do not pay for them."""
+
     name = "golfer"
     help = "Schedule rounds of groups so that no two players share a group twice."
-    options = reading.OPTIONS
+    options = (*reading.OPTIONS, *event_options.OPTIONS)
 
     def read(self, inputs: Inputs) -> Iterable[Entry | InputError]:
-        return reading.read(inputs)
+        if not event_options.asks_for_event(inputs):
+            return reading.read(inputs)
+        from problems.golfer.organiser.reading import read
 
-    def load(self, instance: Json) -> Instance:
-        return reading.load(instance)
+        return read(inputs)
+
+    def load(self, instance: Json) -> Instance | Event:
+        return Event(**instance) if reading.is_event(instance) else reading.load(instance)
 
     def warm_up(self) -> None:
         solving.warm_up()
 
-    def optimises(self, instance: Instance) -> bool:
-        return instance.rounds is None
+    def optimises(self, instance: Instance | Event) -> bool:
+        return instance.allow_repeats if isinstance(instance, Event) else instance.rounds is None
 
-    def family(self, instance: Instance) -> str | None:
-        return f"{instance.groups}-{instance.size}" if instance.is_even else None
+    def family(self, instance: Instance | Event) -> str | None:
+        if isinstance(instance, Event) or not instance.is_even:
+            return None
+        return f"{instance.groups}-{instance.size}"
 
-    def plan(self, instance: Instance, search: Search) -> Outcome:
-        return solving.plan(instance, search)
+    def plan(self, instance: Instance | Event, search: Search) -> Outcome:
+        if isinstance(instance, Instance):
+            return solving.plan(instance, search)
+        from problems.golfer.organiser.solving import plan
 
-    def split(self, instance: Instance, search: Search, branch: Unit, parts: int) -> Outcome:
-        return solving.split(instance, search, branch, parts)
+        return plan(instance, search)
 
-    def run(self, instance: Instance, search: Search, unit: Unit, slice_: Slice) -> Outcome:
-        return solving.run(instance, search, unit, slice_)
+    def split(
+        self, instance: Instance | Event, search: Search, branch: Unit, parts: int
+    ) -> Outcome:
+        if isinstance(instance, Instance):
+            return solving.split(instance, search, branch, parts)
+        return Outcome(units=[branch])
 
-    def check(self, instance: Instance, solution: Json) -> None:
-        checker.check(instance, solution)
+    def run(self, instance: Instance | Event, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+        if isinstance(instance, Instance):
+            return solving.run(instance, search, unit, slice_)
+        from problems.golfer.organiser.solving import run
 
-    def rate(self, instance: Instance, solution: Json) -> Rating:
-        return checker.rate(instance, solution)
+        return run(instance, search, unit, slice_)
+
+    def check(self, instance: Instance | Event, solution: Json) -> None:
+        if isinstance(instance, Instance):
+            return checker.check(instance, solution)
+        from problems.golfer.organiser.checker import check
+
+        return check(instance, solution)
+
+    def rate(self, instance: Instance | Event, solution: Json) -> Rating:
+        if isinstance(instance, Instance):
+            return checker.rate(instance, solution)
+        from problems.golfer.organiser.checker import rate
+
+        return rate(instance, solution)
 
     def describe(self, result: Result) -> str:
-        return showing.describe(result)
+        text: str = _showing(result).describe(result)
+        return text
 
     def draw(self, result: Result) -> str | None:
-        return showing.draw(result)
+        fragment: str | None = _showing(result).draw(result)
+        return fragment
 
     def writers(self) -> Mapping[str, Writer]:
-        return {".csv": showing.write_csv}
+        from problems.golfer.organiser.showing import write_html
+        from problems.golfer.organiser.workbook import write_xlsx
+
+        return {".csv": _write_csv, ".xlsx": write_xlsx, ".html": write_html}
+
+
+def _showing(result: Result) -> ModuleType:
+    """Both modules have `describe`, `draw` and `csv_rows`."""
+    if not reading.is_event(result.instance):
+        return showing
+    from problems.golfer.organiser import showing as event_showing
+
+    return event_showing
+
+
+def _write_csv(results: Sequence[Result]) -> bytes:
+    return showing.write_csv(row for each in results for row in _showing(each).csv_rows(each))

@@ -1,6 +1,6 @@
 """Turns a request's options into instances."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
 
@@ -30,7 +30,7 @@ OPTIONS = (
 
 def read(inputs: Inputs) -> Iterator[Entry | InputError]:
     """One entry for each combination of the numbers. In a sweep, a bad one spoils no other."""
-    axes = [_numbers(inputs, name, MAX_PLAYERS) for name in ("players", "groups", "size")]
+    axes = [numbers(inputs, name, MAX_PLAYERS) for name in ("players", "groups", "size")]
     axes.append(_rounds(inputs))
     combinations = prod(map(len, axes))
     if combinations > MAX_SWEEP:
@@ -39,30 +39,45 @@ def read(inputs: Inputs) -> Iterator[Entry | InputError]:
         )
     for players, groups, size, rounds in product(*axes):
         try:
-            instance = Instance(*_players_and_groups(players, groups, size), rounds)
-            _check_limits(instance)
+            yield from _entries(players, groups, size, rounds)
         except InputError as error:
             if combinations == 1:
                 raise
             yield error
-        else:
-            stored = {"players": instance.players, "groups": instance.groups, "rounds": rounds}
-            yield Entry(instance.name, stored)
+
+
+def _entries(
+    players: int | None, groups: int | None, size: int | None, rounds: int | None
+) -> Iterable[Entry | InputError]:
+    if players and groups and size and players > groups * size:
+        from problems.golfer.organiser import reading as events
+
+        given = {"players": players, "groups": groups, "size": size, "rounds": rounds or "max"}
+        return events.read(given)
+    instance = Instance(*players_and_groups(players, groups, size), rounds)
+    _check_limits(instance)
+    stored = {"players": instance.players, "groups": instance.groups, "rounds": rounds}
+    return [Entry(instance.name, stored)]
+
+
+def is_event(stored: Json) -> bool:
+    """Whether a stored instance is an organiser's, as one in which players sit out is."""
+    return "names" in stored
 
 
 def load(stored: Json) -> Instance:
     return Instance(stored["players"], stored["groups"], stored["rounds"])
 
 
-def _numbers(inputs: Inputs, name: str, limit: int) -> Sequence[int | None]:
+def numbers(inputs: Inputs, name: str, limit: int) -> Sequence[int | None]:
     if name not in inputs:
         return [None]
-    numbers = whole_numbers(f"--{name}", inputs[name])
-    if numbers[0] < 1:
-        raise InputError(f"--{name} must be at least 1, not {numbers[0]}")
-    if numbers[-1] > limit:
-        raise InputError(f"--{name} can be at most {limit:,}, not {numbers[-1]:,}")
-    return numbers
+    values = whole_numbers(f"--{name}", inputs[name])
+    if values[0] < 1:
+        raise InputError(f"--{name} must be at least 1, not {values[0]}")
+    if values[-1] > limit:
+        raise InputError(f"--{name} can be at most {limit:,}, not {values[-1]:,}")
+    return values
 
 
 def _rounds(inputs: Inputs) -> Sequence[int | None]:
@@ -70,10 +85,10 @@ def _rounds(inputs: Inputs) -> Sequence[int | None]:
         return [DEFAULT_ROUNDS]
     if str(inputs["rounds"]).strip().lower() == "max":
         return [None]
-    return _numbers(inputs, "rounds", MAX_ROUNDS)
+    return numbers(inputs, "rounds", MAX_ROUNDS)
 
 
-def _players_and_groups(
+def players_and_groups(
     players: int | None, groups: int | None, size: int | None
 ) -> tuple[int, int]:
     """Any two of the three settle the third. With fewer, the defaults fill in, players first."""

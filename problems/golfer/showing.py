@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from problems.golfer.instance import Schedule
@@ -11,7 +11,7 @@ from problems.work import Result
 
 
 def describe(result: Result) -> str:
-    schedules = _schedules(result)
+    schedules = schedules_of(result)
     parts = ["\n".join(_lines(schedule)) for schedule in schedules]
     if len(parts) > 1:
         parts = [f"Schedule {number}\n{part}" for number, part in enumerate(parts, 1)]
@@ -26,7 +26,7 @@ def describe(result: Result) -> str:
 
 def draw(result: Result) -> str | None:
     """A table with a row for each round. Players who meet someone again are marked."""
-    schedules = _schedules(result)
+    schedules = schedules_of(result)
     if not schedules:
         return None
     heads = "".join(f"<th>Group {number}</th>" for number in range(1, len(schedules[0][0]) + 1))
@@ -45,23 +45,27 @@ def draw(result: Result) -> str | None:
     )
 
 
-def write_csv(results: Sequence[Result]) -> bytes:
-    """One row for each placement."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["job", "schedule", "round", "group", "player"])
-    writer.writerows(
+def csv_rows(result: Result) -> Iterator[tuple[str | int, ...]]:
+    """One for each placement."""
+    return (
         (result.name, number, round_number, group_number, player)
-        for result in results
-        for number, schedule in enumerate(_schedules(result), 1)
+        for number, schedule in enumerate(schedules_of(result), 1)
         for round_number, groups in enumerate(schedule, 1)
         for group_number, group in enumerate(groups, 1)
         for player in group
     )
-    return text.getvalue().encode()
 
 
-def _schedules(result: Result) -> Sequence[Schedule]:
+def write_csv(rows: Iterable[Sequence[str | int]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["job", "schedule", "round", "group", "player"])
+    writer.writerows(rows)
+    # Without a byte order mark, Excel garbles accents.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def schedules_of(result: Result) -> Sequence[Schedule]:
     return result.solutions or ([result.best["solution"]] if result.best else [])
 
 

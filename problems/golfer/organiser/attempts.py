@@ -1,0 +1,90 @@
+"""Runs an event's attempts. A slice climbs from a design, from the best so far, and from nothing.
+
+The payload holds the `seed`, how many `slices` came before, and either the plain problem's
+`hunt` for a design with more rounds than a construction gives, or the `design` that it found.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+from problems.clock import Clock
+from problems.golfer.instance import Schedule
+from problems.golfer.organiser import branches
+from problems.golfer.organiser.climbing import WEIGHTS, Climber
+from problems.golfer.organiser.event import Event
+from problems.golfer.organiser.starts import Starts, constructed, design_instance, search_for_design
+from problems.work import Json, Kind, Outcome, Search, Slice, Strategy, Unit, derive_seed
+
+RELABELLING_SHARE = 0.4
+HUNTING_SHARE = 0.7
+EAGER_HUNTS = 8
+"""After this many slices, only one in four goes to the hunt for a design."""
+
+
+def run(event: Event, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+    payload, clock = dict(unit.payload), slice_.clock
+    slices = payload.get("slices", 0)
+    seed = derive_seed(payload["seed"], slices) if slices else payload["seed"]
+    climber = Climber(event, seed)
+    design = _design(event, search, payload, clock)
+    for turn, (start, method) in enumerate(_starts(climber, search, design, clock), slices):
+        climber.climb(start, method, WEIGHTS[turn % len(WEIGHTS)], clock)
+        if climber.has_fewest_repeats or clock.expired():
+            break
+    if climber.has_fewest_repeats:
+        climber.polish(clock)
+    payloads = [payload | {"slices": slices + 1}]
+    payloads += ({"seed": derive_seed(seed, n), "slices": 1} for n in range(1, slice_.attempts))
+    units = [Unit(Kind.ATTEMPT, each) for each in payloads[: slice_.attempts]]
+    # The branch starts only now, since it ends the job on closing and knows nothing of balance.
+    opens_branch = not slices and search.strategy is Strategy.AUTO
+    if opens_branch and not climber.has_fewest_repeats and branches.is_small(event):
+        units.insert(0, branches.WHOLE_TREE)
+    best = climber.answer()
+    solved = best and climber.has_fewest_repeats and not event.allow_repeats
+    return Outcome(units=units, solutions=[best] if best and solved else [], best=best)
+
+
+def _design(
+    event: Event, search: Search, payload: dict[str, Json], clock: Clock
+) -> tuple[Schedule, str]:
+    """The longest design at hand, and its method. May hunt for a longer one, in the payload."""
+    if event.played or search.strategy is not Strategy.AUTO:
+        return [], ""
+    design, slices = constructed(event), payload.get("slices", 0)
+    is_short = len(design) < (design_instance(event).rounds or 0)
+    if (
+        is_short
+        and slices
+        and "design" not in payload
+        and (slices < EAGER_HUNTS or slices % 4 == 0)
+    ):
+        hunt = payload.pop("hunt", None) or {"seed": derive_seed(payload["seed"], "hunt", slices)}
+        found, hunt = search_for_design(event, hunt, _share(clock, HUNTING_SHARE))
+        payload |= {"design": found} if found else {"hunt": hunt}
+    if "design" in payload:
+        return payload["design"], "searched design and tabu"
+    return design if len(design) > 1 else [], "construction and tabu"
+
+
+def _starts(
+    climber: Climber, search: Search, design: tuple[Schedule, str], clock: Clock
+) -> Iterator[tuple[Schedule, str]]:
+    event, starts = climber.event, Starts(climber.tables, climber.seed)
+    if search.best:
+        yield event.numbered(search.best.solution)[len(event.played) :], search.best.method
+    elif event.pencilled:
+        yield starts.like(list(event.pencilled)), "tabu"
+    for turn in count():
+        if design[0] and turn % 3 == 0:
+            yield starts.from_design(design[0], _share(clock, RELABELLING_SHARE)), design[1]
+        else:
+            yield starts.at_random(), "tabu"
+        if climber.has_schedule:
+            yield climber.best, climber.method
+        else:
+            yield starts.first, "tabu"
+
+
+def _share(clock: Clock, share: float) -> Clock:
+    return Clock(clock.remaining() * share, clock.expired)

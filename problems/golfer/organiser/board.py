@@ -1,0 +1,182 @@
+"""The state of the tabu search, and the changes to it that keep its tables and its score exact."""
+
+from typing import NamedTuple
+
+from problems.bits import Array
+from problems.kernel import lean_kernel, routine, step
+
+BROKEN, REPEATS, LOPSIDEDNESS, UNEVENNESS, IMBALANCE = range(5)
+"""The parts of a score, the most important first. Those after `BROKEN` follow the checker's."""
+
+REPEAT = 1 << 16
+HARD = 1 << 32
+"""The prices of one repeat, and of one broken rule."""
+
+
+class Board(NamedTuple):
+    size: int  # group g has the seats from g * size on
+    bench: int  # the number of the bench, which comes after every group
+    has_places: bool  # some round has a bench, or groups of two sizes
+    has_tastes: bool  # something is priced that puts nobody in trouble
+    counts_parties: bool  # repeats within parties are part of the score
+    third_price: int  # what each further meeting of a pair costs above the one before
+    small_price: int
+    likeness_price: int
+
+    party_of: Array  # [player]
+    party_size: Array  # [round, player] of those who are present
+    foes: Array  # [player, player]
+    likeness: Array  # [player, player] above zero for two who tilt a group the same way
+    fair_turns: Array  # [player, 2] the fewest and the most
+    small_size: Array  # [round] the size of its smaller groups, or -1 if all are equal
+
+    group_of: Array  # [round, player] or -1 for someone who is absent
+    seats: Array  # [round, seat] the player there
+    counts: Array  # [round, group] how many of its seats are taken
+    meetings: Array  # [player, player] played rounds included
+    prices: Array  # [player, player] of one more meeting
+    stake: Array  # [round, player] what leaving the group would save
+    trouble: Array  # [round, player] repeats there, and HARD for each foe
+    turns: Array  # [player]
+    times_small: Array  # [player]
+    score: Array
+
+    best: Array  # [round, player] `group_of` at its best
+    best_score: Array
+    now: Array  # [1] steps taken
+    tabu_until: Array  # [party, party] the step from which they may be exchanged again
+    going: Array  # [group] scratch
+    coming: Array  # [player] scratch
+    movers: Array  # scratch: the players of one exchange
+    choice: Array  # scratch: the cheapest exchange so far
+    dice: Array
+
+
+@lean_kernel
+def set_up(board: Board) -> None:
+    """Seat everybody as in `best`, on a board that holds only the played rounds."""
+    rounds, players = board.best.shape
+    for player in range(players):
+        board.score[BROKEN] += unfairness(board, player, 0)
+        for other in range(players):
+            before = board.meetings[player, other]
+            board.prices[player, other] = price_of_meeting(board, player, other, before)
+    for round_ in range(rounds):
+        for player in range(players):
+            if board.best[round_, player] >= 0:
+                _join(board, round_, player, board.best[round_, player])
+        for group in range(board.bench):
+            _count_smallness(board, round_, group, _one(board))
+
+
+@routine
+def exchange(board: Board, round_: int, first: int, second: int, movers: int) -> None:
+    """Move the first so many of `movers` from one of the two groups to the other."""
+    for group in (first, second):
+        _count_smallness(board, round_, group, -_one(board))
+    for index in range(movers):
+        player = board.movers[index]
+        home = board.group_of[round_, player]
+        _leave(board, round_, player)
+        board.movers[movers + index] = first + second - home
+    for index in range(movers):
+        _join(board, round_, board.movers[index], board.movers[movers + index])
+    for group in (first, second):
+        _count_smallness(board, round_, group, _one(board))
+
+
+@step
+def price_of_meeting(board: Board, player: int, other: int, before: int) -> int:
+    """For two who have met so many times before. A party's own meetings are no choice."""
+    price = HARD * board.foes[player, other] + board.likeness_price * board.likeness[player, other]
+    price += (before > 0) * (REPEAT + board.third_price * (before - 1))
+    return int(price * (board.party_of[player] != board.party_of[other]))
+
+
+@step
+def unfairness(board: Board, player: int, turns: int) -> int:
+    return int(max(0, board.fair_turns[player, 0] - turns, turns - board.fair_turns[player, 1]))
+
+
+@step
+def is_small(board: Board, round_: int, group: int) -> int:
+    return int((group != board.bench) & (board.counts[round_, group] == board.small_size[round_]))
+
+
+@step
+def _one(board: Board) -> int:
+    """Numba compiles a routine afresh for each constant that it is given, but not for this."""
+    return min(1, board.size)
+
+
+@routine
+def _count_smallness(board: Board, round_: int, group: int, sign: int) -> None:
+    if is_small(board, round_, group):
+        for seat in range(group * board.size, group * board.size + board.counts[round_, group]):
+            player = board.seats[round_, seat]
+            board.score[UNEVENNESS] += 2 * sign * board.times_small[player] + 1
+            board.times_small[player] += sign
+
+
+@routine
+def _join(board: Board, round_: int, player: int, group: int) -> None:
+    _meet_group(board, round_, player, group, _one(board))
+    board.seats[round_, group * board.size + board.counts[round_, group]] = player
+    board.counts[round_, group] += 1
+    board.group_of[round_, player] = group
+
+
+@step
+def _leave(board: Board, round_: int, player: int) -> None:
+    group = board.group_of[round_, player]
+    board.group_of[round_, player] = -1
+    board.counts[round_, group] -= 1
+    seat = group * board.size
+    last = board.seats[round_, seat + board.counts[round_, group]]
+    while board.seats[round_, seat] != player:
+        seat += 1
+    board.seats[round_, seat] = last
+    _meet_group(board, round_, player, group, -_one(board))
+
+
+@routine
+def _meet_group(board: Board, round_: int, player: int, group: int, sign: int) -> None:
+    """Add or take away the meetings with a group, or the turn, of a player who is not in it."""
+    if group == board.bench:
+        board.score[BROKEN] -= unfairness(board, player, board.turns[player])
+        board.turns[player] += sign
+        board.score[BROKEN] += unfairness(board, player, board.turns[player])
+        return
+    for seat in range(group * board.size, group * board.size + board.counts[round_, group]):
+        mate = board.seats[round_, seat]
+        elsewhere = board.meetings[player, mate] - (sign < 0)
+        now = board.meetings[player, mate] + sign
+        board.meetings[player, mate] = board.meetings[mate, player] = now
+        one_party = board.party_of[player] == board.party_of[mate]
+        board.score[BROKEN] += sign * board.foes[player, mate]
+        board.score[IMBALANCE] += sign * board.likeness[player, mate]
+        if elsewhere and (board.counts_parties or not one_party):
+            board.score[REPEATS] += sign
+            board.score[LOPSIDEDNESS] += sign * (elsewhere - 1)
+        if not one_party:
+            price = price_of_meeting(board, player, mate, now)
+            board.prices[player, mate] = board.prices[mate, player] = price
+            _restake(board, round_, player, mate, elsewhere, sign)
+
+
+@step
+def _restake(board: Board, round_: int, player: int, mate: int, elsewhere: int, sign: int) -> None:
+    """One meeting more or less changes what is at stake in it, and in the pair's other meetings."""
+    stake = sign * price_of_meeting(board, player, mate, elsewhere)
+    trouble = sign * (HARD * board.foes[player, mate] + (elsewhere > 0))
+    for each in (player, mate):
+        board.stake[round_, each] += stake
+        board.trouble[round_, each] += trouble
+    if elsewhere:
+        rise = sign * (REPEAT if elsewhere == 1 else board.third_price)
+        for other_round in range(len(board.group_of)):
+            group = board.group_of[other_round, player]
+            if group == board.group_of[other_round, mate] and 0 <= group < board.bench:
+                for each in (player, mate):
+                    board.stake[other_round, each] += rise
+                    board.trouble[other_round, each] += sign * (elsewhere == 1)

@@ -1,0 +1,175 @@
+"""How few repeats an event can have, by counting."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
+from math import comb
+from typing import NamedTuple
+
+from problems.golfer.bounds import known_objection
+from problems.golfer.checker import count_repeats
+from problems.golfer.organiser.event import Event, Layout, bitset
+
+
+class Bound(NamedTuple):
+    repeats: int
+    """No schedule has fewer, with those of played rounds and within parties."""
+    why: str | None
+    """Why the planned rounds must repeat a pair that is no party, if they must."""
+
+
+def lower_bound(event: Event) -> Bound:
+    met = met_before(event)
+    strangers = _strangers(event, met)
+    forced, party_meetings = _within_parties(event, met)
+    arguments = [
+        *_from_too_few_groups(event),
+        *_from_too_few_pairs(event, strangers, party_meetings),
+        *_from_too_few_partners(event, strangers),
+        *_from_theorems(event),
+    ]
+    # An argument that cannot tell parties from other pairs proves nothing of the other pairs.
+    outside = [(a.repeats - party_meetings * a.of_all_pairs, a.why) for a in arguments]
+    least = max([forced, *(a.repeats + forced * (not a.of_all_pairs) for a in arguments)])
+    why = next((why for repeats, why in outside if repeats > 0), None)
+    return Bound(count_repeats(list(event.played)) + least, why)
+
+
+def met_before(event: Event) -> list[int]:
+    """For each player, a bitset of whom they met in the played rounds."""
+    met = [0] * len(event.names)
+    for group in chain.from_iterable(event.played):
+        members = bitset(group)
+        for player in group:
+            met[player] |= members ^ 1 << player
+    return met
+
+
+class _Argument(NamedTuple):
+    repeats: int
+    """In the planned rounds."""
+    of_all_pairs: bool
+    """Whether those within parties are among them."""
+    why: str
+
+
+def _strangers(event: Event, met: Sequence[int]) -> list[int]:
+    """For each player, a bitset of whom they could still meet for the first time, party aside."""
+    around = [0] * event.players
+    for layout in set(event.layouts):
+        present = bitset(layout.present)
+        for player in layout.present:
+            around[player] |= present
+    for party in event.parties(range(event.players)):
+        members = bitset(party)
+        for player in party:
+            around[player] &= ~(members | met[player] | event.foes[player])
+    return around
+
+
+def _within_parties(event: Event, met: Sequence[int]) -> tuple[int, int]:
+    """The fewest planned repeats within parties, and the most planned meetings."""
+    rounds = [0] * event.players
+    for round_, layout in enumerate(event.layouts if event.together else ()):
+        for player in layout.present:
+            rounds[player] |= 1 << round_
+    repeats = meetings = 0
+    mates = [0] * event.players
+    for party in event.parties(range(event.players)):
+        for first, second in combinations(party, 2):
+            if shared := (rounds[first] & rounds[second]).bit_count():
+                meetings += shared
+                repeats += shared - (not met[first] >> second & 1)
+                mates[first] += 1
+                mates[second] += 1
+    return max(0, repeats - _spared_by_the_bench(event, mates)), meetings
+
+
+def _spared_by_the_bench(event: Event, mates: Sequence[int]) -> int:
+    """The most meetings within parties that turns can spare: spare turns go to the largest."""
+    spare = sum(layout.bench for layout in event.layouts) - sum(low for low, _ in event.turns)
+    spared = 0
+    for count, (low, high) in sorted(zip(mates, event.turns, strict=False), reverse=True):
+        extra = min(spare, high - low)
+        spared, spare = spared + count * (low + extra), spare - extra
+    return spared // 2
+
+
+def _from_too_few_pairs(
+    event: Event, strangers: Sequence[int], party_meetings: int
+) -> Iterator[_Argument]:
+    meetings = sum(comb(size, 2) for layout in event.layouts for size in layout.sizes)
+    needed, pairs = meetings - party_meetings, sum(map(int.bit_count, strangers)) // 2
+    limited = event.played or event.together or event.absent or any(event.foes)
+    why = (
+        f"{'the rounds to come' if event.played else 'the rounds'} take {needed:,} different "
+        f"pairs, and {'the rules leave' if limited else 'there are'} only {pairs:,}"
+    )
+    yield _Argument(needed - pairs, False, why)
+
+
+def _from_too_few_partners(event: Event, strangers: Sequence[int]) -> Iterator[_Argument]:
+    """A repeat is counted by both of its players, but by one leader at most."""
+    company: list[list[int]] = [[] for _ in range(event.players)]
+    for layout, times in Counter(event.layouts).items():
+        for party in event.parties(layout.present):
+            for player in party:
+                company[player] += [max(0, layout.sizes[-1] - len(party))] * times
+    needed = [sum(sorted(each)[::-1][event.turns_of(p)[1] :]) for p, each in enumerate(company)]
+    short = [max(0, n - each.bit_count()) for n, each in zip(needed, strangers, strict=True)]
+    worst = short.index(max(short))
+    name = event.names[worst]
+    why = (
+        f"{name if isinstance(name, str) else f'player {name}'} would have to meet "
+        f"{needed[worst]:,} new people, and only {strangers[worst].bit_count():,} are possible"
+    )
+    of_leaders = sum(short[leader] for leader in event.leaders)
+    yield _Argument(max(-(-sum(short) // 2), of_leaders, short[worst]), False, why)
+
+
+def _from_too_few_groups(event: Event) -> Iterator[_Argument]:
+    """A group that outnumbers the groups of an earlier round holds two who met there."""
+    layouts = Counter(event.layouts)
+    earlier = [
+        (number, Layout(tuple(chain.from_iterable(groups)), tuple(map(len, groups))))
+        for number, groups in enumerate(event.played, 1)
+    ]
+    if not earlier:
+        earlier = [(1, event.layouts[0])]
+        layouts -= Counter(event.layouts[:1])
+    repeats, why = 0, ""
+    for layout, times in layouts.items():
+        shared, number, groups = max(
+            (_shared_pairs(before, layout), -number, len(before.sizes))
+            for number, before in earlier
+        )
+        repeats += shared * times
+        if shared and not why:
+            size = layout.sizes[0]
+            why = (
+                f"a group of {size} must come from {size} different groups of round {-number}, "
+                f"and there {'is' if groups == 1 else 'are'} only {groups}"
+            )
+    yield _Argument(repeats, True, why)
+
+
+def _shared_pairs(before: Layout, layout: Layout) -> int:
+    """The fewest pairs of a round who were together in an earlier one."""
+    groups = len(before.sizes)
+    if layout.sizes[0] <= groups:
+        return 0
+    # The nth player of a group joins at least n // groups from their own earlier group.
+    # Those who had no seat in the earlier round are best put where that is most.
+    joins = sorted(seat // groups for size in layout.sizes for seat in range(size))
+    newcomers = len(set(layout.present).difference(before.present)) + before.bench
+    return sum(joins[: max(0, len(joins) - newcomers)])
+
+
+def _from_theorems(event: Event) -> Iterator[_Argument]:
+    """Dropping one round for each repeat leaves a schedule with none."""
+    if len(set(event.layouts)) > 1 or event.absent or event.layouts[0].bench:
+        return
+    planned = len(event.layouts)
+    objections = [known_objection(event.plain, rounds) for rounds in range(1, planned + 1)]
+    if objections[-1]:
+        yield _Argument(sum(map(bool, objections)), True, objections[-1].partition(": ")[2])

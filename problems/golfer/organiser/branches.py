@@ -1,0 +1,192 @@
+"""Proves that a small event can have no fewer repeats, by branch and bound over whole rounds.
+
+Every way to seat a round is listed, with its pairs as a bitset. Rounds with the same layout can
+be played in any order, so the search takes the one with the fewest repeats first; that number only
+grows, which bounds the rest. Players who are alike so far are interchangeable, so of the seatings
+that differ only by renaming them, one is tried and all are then ruled out.
+
+There is one branch. Its payload holds the `path` at which it paused, and the `limit` that repeats
+had to stay below. Under a lower limit it starts again.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from problems.bits import Array
+from problems.clock import Clock
+from problems.golfer.checker import count_repeats
+from problems.golfer.instance import Schedule
+from problems.golfer.organiser.bounds import lower_bound
+from problems.golfer.organiser.climbing import WEIGHTS, Climber
+from problems.golfer.organiser.event import Event
+from problems.golfer.organiser.seatings import Seatings, pair_bits, seatings
+from problems.golfer.organiser.tables import meeting_table
+from problems.golfer.organiser.words import counted
+from problems.work import Kind, Outcome, Search, Slice, Strategy, Unit
+
+METHOD = "branching"
+WHOLE_TREE = Unit(Kind.BRANCH, {"path": [], "limit": None, "slices": 0})
+NO_LIMIT = 1 << 30
+MOST_LAYOUTS = 8
+EAGER_SLICES, LATER_SHARE = 4, 0.2
+"""Beside attempts, a branch that has not closed in so many slices takes only a share of each."""
+
+
+def is_small(event: Event) -> bool:
+    layouts = set(event.layouts)
+    return len(layouts) <= MOST_LAYOUTS and all(seatings(event, each) for each in layouts)
+
+
+def run(event: Event, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+    clock, slices, limit = slice_.clock, unit.payload["slices"], _limit(event, search)
+    if search.strategy is Strategy.AUTO and slices >= EAGER_SLICES:
+        clock = Clock(clock.remaining() * LATER_SHARE, clock.expired)
+    tree = Tree(event, limit, clock)
+    found = tree.explore(unit.payload["path"] if unit.payload["limit"] == limit else [])
+    rest = Unit(Kind.BRANCH, {"path": tree.path, "limit": limit, "slices": slices + 1})
+    if found:
+        return replace(_polished(event, search, found, clock), units=[rest])
+    if tree.paused:
+        return Outcome(units=[rest])
+    return Outcome(reason=_closing_words(event, search))
+
+
+def _limit(event: Event, search: Search) -> int:
+    if not event.allow_repeats:
+        return 1
+    if not search.best:
+        return NO_LIMIT
+    return count_repeats(event.numbered(search.best.solution)) - count_repeats(list(event.played))
+
+
+def _polished(event: Event, search: Search, found: Schedule, clock: Clock) -> Outcome:
+    climber = Climber(event, search.seed)
+    climber.climb(found, METHOD, WEIGHTS[0], clock)
+    climber.polish(clock)
+    best = climber.answer()
+    return Outcome(best=best, solutions=[best] if best and not event.allow_repeats else [])
+
+
+def _closing_words(event: Event, search: Search) -> str:
+    if not (event.allow_repeats and search.best):
+        return "a complete search found no schedule without a repeat; add --allow-repeats"
+    repeats, why = count_repeats(event.numbered(search.best.solution)), lower_bound(event).why
+    words = f"a complete search found no schedule with fewer than {counted(repeats, 'repeat')}"
+    return f"{words}; zero is impossible: {why}" if why else words
+
+
+class Node(NamedTuple):
+    depth: int
+    repeats: int
+    met: Array  # a bitset of pairs
+    turns: Array  # [player]
+    cells: Array  # [player] the same number for players who are alike so far
+    allowed: Array  # the seatings that this round may still take
+
+
+class Tree:
+    def __init__(self, event: Event, limit: int, clock: Clock) -> None:
+        self.event, self.limit, self.clock = event, limit, clock
+        layouts = event.layouts
+        self.order = sorted(range(len(layouts)), key=lambda round_: layouts.index(layouts[round_]))
+        listed = {layout: seatings(event, layout) for layout in set(layouts)}
+        self.levels = [each for round_ in self.order if (each := listed[layouts[round_]])]
+        self.fair_turns = np.array(list(map(event.turns_of, range(event.players)))).T
+        self.path: list[int] = []
+        self.paused = False
+
+    def explore(self, resume: Sequence[int]) -> Schedule | None:
+        """Planned rounds with fewer repeats than the limit, unless it closes or pauses."""
+        event, players = self.event, self.event.players
+        met = meeting_table(event.played, len(event.names))[:players, :players] > 0
+        root = Node(
+            depth=0,
+            repeats=0,
+            met=pair_bits(met[np.triu_indices(players, 1)][None])[:, 0],
+            turns=np.zeros(players, int),
+            cells=_first_cells(event),
+            allowed=np.arange(len(self.levels[0])),
+        )
+        chosen = self._below(root, resume)
+        if chosen is None:
+            return None
+        rounds = zip(self.order, self.levels, chosen, strict=True)
+        return [level.groups(row) for _, level, row in sorted(rounds, key=lambda each: each[0])]
+
+    def _below(self, node: Node, resume: Sequence[int]) -> list[int] | None:
+        for number, (row, repeats, rest) in enumerate(self._choices(node)):
+            if node.depth + 1 == len(self.levels):
+                return [row]
+            if resume and number < resume[0]:
+                continue
+            self.path.append(number)
+            inner = resume[1:] if resume and number == resume[0] else ()
+            if chosen := self._below(self._child(node, row, repeats, rest), inner):
+                return [row, *chosen]
+            if self.paused:
+                return None
+            if self.clock.expired():
+                self.paused, self.path[-1] = True, number + 1
+                return None
+            self.path.pop()
+        return None
+
+    def _choices(self, node: Node) -> Iterator[tuple[int, int, Array]]:
+        """Each seating worth trying, its repeats, and the seatings that do not come before it."""
+        level = self.levels[node.depth]
+        ahead = Counter(self.levels[node.depth :])
+        alike = ahead.pop(level)
+        others = sum(times * int(each.repeats(node.met).min()) for each, times in ahead.items())
+        spare = self.limit - 1 - node.repeats - others
+        repeats = level.repeats(node.met, node.allowed)
+        affordable = repeats <= spare - (alike - 1) * int(repeats.min())
+        rows, repeats = node.allowed[affordable], repeats[affordable]
+        is_last = node.depth + 1 == len(self.levels)
+        kinds = rows[None] if is_last else level.kinds(rows, node.cells)
+        order = np.lexsort((*kinds, repeats))
+        rows, repeats, kinds = rows[order], repeats[order], kinds[:, order]
+        tried = (repeats * alike <= spare) & self._are_fair(node, level, rows)
+        tried[1:] &= (kinds[:, 1:] != kinds[:, :-1]).any(axis=0)
+        for index in np.flatnonzero(tried).tolist():
+            yield int(rows[index]), int(repeats[index]), rows[index:]
+
+    def _are_fair(self, node: Node, level: Seatings, rows: Array) -> Array:
+        if not self.event.turns:
+            return np.ones(len(rows), bool)
+        (fewest, most), later = self.fair_turns, len(self.levels) - node.depth - 1
+        turns = node.turns + (level.places[rows] == level.bench)
+        fair: Array = ((turns <= most) & (turns + later >= fewest)).all(axis=1)
+        return fair
+
+    def _child(self, node: Node, row: int, repeats: int, rest: Array) -> Node:
+        level, following = self.levels[node.depth : node.depth + 2]
+        places = level.places[row]
+        return Node(
+            depth=node.depth + 1,
+            repeats=node.repeats + repeats,
+            met=node.met | level.pairs[:, row],
+            turns=node.turns + (places == level.bench),
+            cells=np.unique(node.cells * (level.bench + 2) + places, return_inverse=True)[1],
+            allowed=rest if following is level else np.arange(len(following)),
+        )
+
+
+def _first_cells(event: Event) -> Array:
+    """Players are alike if no rule and no played round tells them apart."""
+    named = set(chain(*event.apart, *event.together))
+    keys = [
+        (
+            player if player in named else -1,
+            player in event.leaders,
+            tuple(event.turns_of(player)),
+            tuple(player in layout.present for layout in event.layouts),
+            tuple(player in group for groups in event.played for group in groups),
+        )
+        for player in range(event.players)
+    ]
+    return np.unique(list(map(keys.index, keys)), return_inverse=True)[1]

@@ -1,0 +1,175 @@
+"""Checks an event's schedule against its rules, and rates it. It shares no code with the search."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
+from math import comb
+from statistics import fmean, pstdev
+
+from problems.errors import WrongAnswer
+from problems.golfer.checker import count_placements, count_repeats
+from problems.golfer.instance import Round, Schedule
+from problems.golfer.organiser.bounds import Bound, lower_bound
+from problems.golfer.organiser.event import Event, Trait
+from problems.golfer.organiser.words import counted
+from problems.work import Json, Rating
+
+
+def check(event: Event, solution: Json) -> None:
+    """A solution repeats nothing, beyond what was already played and what `together` forces."""
+    schedule = _checked(event, solution)
+    if repeats := count_repeats(schedule) - _played(event) - _forced(event, schedule):
+        raise WrongAnswer(f"the schedule has {repeats} repeated meetings")
+
+
+def rate(event: Event, solution: Json) -> Rating:
+    schedule, bound = _checked(event, solution), lower_bound(event)
+    repeats, forced, played = count_repeats(schedule), _forced(event, schedule), _played(event)
+    if repeats < bound.repeats:
+        raise WrongAnswer(f"{repeats} repeats is below the lower bound of {bound.repeats}")
+    seats = [
+        (round_number, group_number, str(name))
+        for round_number, groups in enumerate(solution, 1)
+        for group_number, group in enumerate(groups, 1)
+        for name in group
+    ]
+    return Rating(
+        score=[
+            repeats if event.allow_repeats else repeats - forced,
+            _lopsidedness(schedule) if repeats else 0,
+            _unevenness(schedule),
+            round(1000 * sum(_imbalance(event, schedule, t) for t in event.balance.values())),
+        ],
+        figures={
+            "repeats": repeats,
+            "placements": count_placements(schedule) if repeats else len(seats),
+            "placements_total": len(seats),
+            "rounds": len(schedule),
+            "repeats_together": forced,
+            "repeats_played": played,
+            "lower_bound": bound.repeats,
+            "lower_bound_reason": bound.why,
+        },
+        summary=f"{counted(repeats, 'repeat')} (lower bound {bound.repeats:,})",
+        optimal=_why_optimal(bound) if repeats == bound.repeats else None,
+        placements=seats,
+    )
+
+
+def _why_optimal(bound: Bound) -> str:
+    if not bound.repeats:
+        return "no two players meet twice"
+    why = bound.why or "the rules or the played rounds force them"
+    return (
+        f"no schedule has fewer than {counted(bound.repeats, 'repeat')}; zero is impossible: {why}"
+    )
+
+
+def _checked(event: Event, solution: Json) -> Schedule:
+    try:
+        schedule = event.numbered(solution)
+    except (KeyError, TypeError):
+        raise WrongAnswer("a schedule must be rounds of groups of the event's players") from None
+    kept = len(event.played)
+    if len(schedule) != event.rounds:
+        raise WrongAnswer(f"the schedule has {len(schedule)} rounds, not {event.rounds}")
+    if schedule[:kept] != list(event.played):
+        raise WrongAnswer("the schedule changes a round that was already played")
+    turns: Counter[int] = Counter()
+    for round_, groups in enumerate(schedule[kept:], kept):
+        present = set(range(event.players)) - {p for p, away in event.absent if away == round_}
+        for fault in chain(
+            _seat_faults(event, groups, present), _rule_faults(event, groups, present)
+        ):
+            raise WrongAnswer(f"round {round_ + 1} {fault}")
+        turns.update(present.difference(*groups))
+    for player, (fewest, most) in enumerate(event.turns):
+        if not fewest <= turns[player] <= most:
+            raise WrongAnswer(f"{event.names[player]} sits out {turns[player]} times: not fair")
+    return schedule
+
+
+def _seat_faults(event: Event, groups: Round, present: set[int]) -> Iterator[str]:
+    seated, sizes = list(chain.from_iterable(groups)), list(map(len, groups))
+    if len(set(seated)) != len(seated) or not present.issuperset(seated):
+        yield "seats someone twice, or someone who is not there"
+    size, leaders = event.size or len(present), len(present.intersection(event.leaders))
+    wanted = min(event.groups or max(-(-len(present) // size), leaders), len(present))
+    if len(seated) != min(len(present), wanted * size):
+        yield f"seats {len(seated)} players"
+    if len(groups) != wanted or max(sizes) > min(size, min(sizes) + 1) or not min(sizes):
+        yield f"has groups of the wrong sizes: {sizes}"
+
+
+def _rule_faults(event: Event, groups: Round, present: set[int]) -> Iterator[str]:
+    names = event.names
+    place = {player: number for number, group in enumerate(groups) for player in group}
+    for first, second in event.apart:
+        if first in place and place[first] == place.get(second):
+            yield f"does not keep {names[first]} and {names[second]} apart"
+    for first, second in event.together:
+        if {first, second} <= present and place.get(first) != place.get(second):
+            yield f"does not keep {names[first]} and {names[second]} together"
+    led = [place.get(leader) for leader in event.leaders if leader in present]
+    if None in led or len(set(led)) != len(led):
+        yield "does not give each leader a group of their own"
+
+
+def _played(event: Event) -> int:
+    return count_repeats(list(event.played))
+
+
+def _forced(event: Event, schedule: Schedule) -> int:
+    """The planned repeats within parties."""
+    if not event.together:
+        return 0
+    parties = [
+        [
+            party
+            for group in groups
+            for party in event.parties(p for p in group if p < event.players)
+        ]
+        for groups in schedule
+    ]
+    return count_repeats(parties) - count_repeats(parties[: len(event.played)])
+
+
+def _lopsidedness(schedule: Schedule) -> int:
+    """Zero while no pair meets three times, and least when repeats are spread evenly."""
+    groups = chain.from_iterable(schedule)
+    meetings = Counter(chain.from_iterable(combinations(sorted(group), 2) for group in groups))
+    return sum(comb(times - 1, 2) * pairs for times, pairs in Counter(meetings.values()).items())
+
+
+def in_smaller_groups(schedule: Schedule) -> Counter[int]:
+    """How often each player is in a group that is smaller than the largest of its round."""
+    times: Counter[int] = Counter()
+    for groups in schedule:
+        largest = max(map(len, groups))
+        times.update(player for group in groups if len(group) < largest for player in group)
+    return times
+
+
+def _unevenness(schedule: Schedule) -> int:
+    return sum(times * times for times in in_smaller_groups(schedule).values())
+
+
+def _imbalance(event: Event, schedule: Schedule, trait: Trait) -> float:
+    """Over the planned groups, the squared distance of each from its fair share."""
+    groups = list(chain.from_iterable(schedule[len(event.played) :]))
+    if numbers := [value for value in trait if isinstance(value, int | float)]:
+        mean, deviation = fmean(numbers), pstdev(numbers) or 1
+        offsets = [value - mean if isinstance(value, int | float) else 0 for value in trait]
+        return sum((sum(offsets[p] for p in group) / deviation) ** 2 for group in groups)
+    known = Counter(filter(None, trait))
+    shares = {category: count / known.total() for category, count in known.items()}
+    squares = sum(share * share for share in shares.values())
+
+    def distance(group: Sequence[int]) -> float:
+        counts = Counter(value for player in group if (value := trait[player]))
+        size = counts.total()
+        return size * size * squares + sum(
+            n * (n - 2 * size * shares[c]) for c, n in counts.items()
+        )
+
+    return sum(map(distance, groups))

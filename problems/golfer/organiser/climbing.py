@@ -1,0 +1,92 @@
+"""Runs the tabu search from one start after another, and keeps the best that it reaches."""
+
+from itertools import count, cycle
+
+from problems.bits import Array
+from problems.clock import Clock
+from problems.golfer.checker import count_repeats
+from problems.golfer.instance import Schedule
+from problems.golfer.organiser import tabu
+from problems.golfer.organiser.board import BROKEN, HARD, LOPSIDEDNESS, REPEAT, REPEATS
+from problems.golfer.organiser.bounds import lower_bound
+from problems.golfer.organiser.checker import in_smaller_groups
+from problems.golfer.organiser.event import Event
+from problems.golfer.organiser.tables import Tables, Weights
+from problems.work import Answer, derive_seed
+
+WORK_PER_LEG = 5_000_000
+PATIENCE = 4
+"""A climb ends after this many legs with no gain, plus as many as it had taken to the last."""
+SHORTEST_POLISH = 0.6
+FRUITLESS_POLISHES = 12
+
+WEIGHTS = (
+    Weights(),
+    Weights(third=REPEAT // 2, small=REPEAT // 4, likeness=8),
+    Weights(third=0, small=REPEAT // 8, likeness=3),
+    Weights(third=REPEAT // 8, small=REPEAT // 2, likeness=24),
+)
+"""Light weights find the fewest repeats soonest. Heavy ones lead the search to schedules that are
+even and balanced, which it could not reach once it had left no room to move."""
+
+
+class Climber:
+    def __init__(self, event: Event, seed: int) -> None:
+        self.event, self.seed, self.tables = event, seed, Tables(event)
+        self.enough = 0
+        if event.allow_repeats:
+            self.enough = lower_bound(event).repeats - count_repeats(list(event.played))
+        self.score: list[int] = [HARD]
+        self.places: Array
+        self.method = "tabu"
+        self._climbs = count()
+
+    @property
+    def has_schedule(self) -> bool:
+        return not self.score[BROKEN]
+
+    @property
+    def has_fewest_repeats(self) -> bool:
+        return self.has_schedule and self.score[REPEATS] <= self.enough
+
+    @property
+    def best(self) -> Schedule:
+        return self.tables.planned(self.places)
+
+    def answer(self) -> Answer | None:
+        if not self.has_schedule:
+            return None
+        return Answer(self.event.answer(self.best), self.method, self.seed)
+
+    def climb(
+        self, start: Schedule, method: str, weights: Weights, clock: Clock, polish: bool = False
+    ) -> bool:
+        """Search on while it pays. Says whether that gave the best schedule yet."""
+        seed = derive_seed(self.seed, next(self._climbs))
+        board = self.tables.board(self.tables.places(start), weights, seed)
+        enough, last_gain = -1 if polish else self.enough, 0
+        for leg in count(1):
+            last_gain = leg if tabu.search(board, WORK_PER_LEG, enough) else last_gain
+            score = board.best_score.tolist()
+            reached = not score[BROKEN] and score[REPEATS] <= enough
+            if reached or leg >= 2 * last_gain + PATIENCE or clock.expired():
+                break
+        if score >= self.score:
+            return False
+        self.score, self.places, self.method = score, board.best, method
+        return True
+
+    def polish(self, clock: Clock) -> None:
+        """The job ends with the fewest repeats, so first see to all that ranks below them."""
+        clock, fruitless = Clock(max(SHORTEST_POLISH, clock.remaining())), 0
+        for weights in cycle(WEIGHTS):
+            if self._is_flawless() or fruitless == FRUITLESS_POLISHES or clock.expired():
+                return
+            gained = self.climb(self.best, self.method, weights, clock, polish=True)
+            fruitless = 0 if gained else fruitless + 1
+
+    def _is_flawless(self) -> bool:
+        event = self.event
+        times = in_smaller_groups([*event.played, *self.best])
+        counts = [times[player] for player in range(event.players)]
+        return not (event.balance or self.score[LOPSIDEDNESS] or max(counts) > min(counts) + 1)

@@ -1,0 +1,147 @@
+"""What an organiser's job asks for. Players and rounds count from 0; answers hold names."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from problems.golfer.instance import Instance, Round, Schedule
+from problems.work import Json
+
+Name: TypeAlias = str | int
+Pair: TypeAlias = Sequence[int]
+Trait: TypeAlias = Sequence[float | str | None]
+"""For each player a number, or for each a category. None where it is not known."""
+
+
+class Layout(NamedTuple):
+    """The seats of one planned round."""
+
+    present: tuple[int, ...]
+    sizes: tuple[int, ...]
+    """Largest first."""
+
+    @property
+    def bench(self) -> int:
+        return len(self.present) - sum(self.sizes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    names: Sequence[Name]
+    """The players, and after them those who left after the played rounds."""
+    players: int
+    rounds: int
+    """Played and planned."""
+    groups: int | None
+    size: int | None
+    """The largest allowed. At least one of `groups` and `size` is given."""
+    allow_repeats: bool = False
+    apart: Sequence[Pair] = ()
+    together: Sequence[Pair] = ()
+    leaders: Sequence[int] = ()
+    absent: Sequence[Pair] = ()
+    """(player, round)"""
+    balance: Mapping[str, Trait] = field(default_factory=dict)
+    played: Sequence[Round] = ()
+    sat_out: Sequence[Sequence[int]] = ()
+    """The bench of each played round."""
+    pencilled: Sequence[Round] = ()
+    """An earlier plan for the rounds after the played ones. It is only a place to start."""
+    turns: Sequence[Pair] = ()
+    """For each player, the fewest and the most planned turns that are fair. Empty with no bench."""
+
+    def stored(self) -> Json:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @property
+    def plain(self) -> Instance:
+        """The plain instance that fills the same seats when everybody is there."""
+        groups = min(self.groups or -(-self.players // (self.size or 1)), self.players)
+        seats = groups * (self.size or self.players)
+        return Instance(min(self.players, seats), groups, self.rounds)
+
+    @property
+    def name(self) -> str:
+        plain = self.plain
+        name = f"{plain.groups}-{plain.size}-{self.rounds}"
+        fits = self.players == plain.groups * plain.size
+        return name if fits else f"{name} ({self.players} players)"
+
+    @cached_property
+    def layouts(self) -> list[Layout]:
+        away = set(map(tuple, self.absent))
+        return [
+            self._layout(tuple(p for p in range(self.players) if (p, round_) not in away))
+            for round_ in range(len(self.played), self.rounds)
+        ]
+
+    def _layout(self, present: tuple[int, ...]) -> Layout:
+        """Unless -g fixes their number, absences close groups, but none that has a leader."""
+        groups, size = min(self.plain.groups, len(present)), self.size or len(present)
+        if not self.groups:
+            leaders = len(set(self.leaders).intersection(present))
+            groups = min(groups, max(leaders, -(-len(present) // size)))
+        return Layout(present, tuple(Instance(min(len(present), groups * size), groups).sizes))
+
+    @cached_property
+    def party_of(self) -> list[int]:
+        """For each player, the first player of their party."""
+        links = list(range(self.players))
+
+        def first(player: int) -> int:
+            while links[player] != player:
+                links[player] = links[links[player]]
+                player = links[player]
+            return player
+
+        for pair in self.together:
+            low, high = sorted(map(first, pair))
+            links[high] = low
+        return list(map(first, range(self.players)))
+
+    def parties(self, present: Iterable[int]) -> list[list[int]]:
+        """These players by party. Someone with no `together` rule is a party of one."""
+        parties: dict[int, list[int]] = {}
+        for player in present:
+            parties.setdefault(self.party_of[player], []).append(player)
+        return list(parties.values())
+
+    @cached_property
+    def foes(self) -> list[int]:
+        """For each player, a bitset."""
+        foes, leaders = [0] * self.players, bitset(self.leaders)
+        for leader in self.leaders:
+            foes[leader] = leaders ^ 1 << leader
+        for first, second in self.apart:
+            foes[first] |= 1 << second
+            foes[second] |= 1 << first
+        return foes
+
+    def turns_of(self, player: int) -> Pair:
+        return self.turns[player] if self.turns else (0, 0)
+
+    def answer(self, planned: Schedule) -> Json:
+        """The whole schedule by name. A leader comes first, and keeps to one group number."""
+        rank = {leader: place - len(self.leaders) for place, leader in enumerate(self.leaders)}
+
+        def place(player: int) -> int:
+            return rank.get(player, player)
+
+        ordered = [
+            sorted((sorted(group, key=place) for group in groups), key=lambda g: place(g[0]))
+            for groups in planned
+        ]
+        return [
+            [[self.names[player] for player in group] for group in groups]
+            for groups in (*self.played, *ordered)
+        ]
+
+    def numbered(self, answer: Json) -> Schedule:
+        """The whole schedule of an answer, with numbers for names."""
+        number = {name: player for player, name in enumerate(self.names)}
+        return [[[number[name] for name in group] for group in groups] for groups in answer]
+
+
+def bitset(players: Iterable[int]) -> int:
+    return sum(1 << player for player in players)

@@ -1,0 +1,62 @@
+"""The options that turn a golfer request into an event."""
+
+from problems.options import Inputs, Option, Shape
+
+OPTIONS = (
+    Option("names", "The players: a text, CSV or xlsx file.", ("--names",), Shape.FILE, "FILE"),
+    Option(
+        "name_column",
+        "Its column of names, by heading, letter or number. Join two with a comma: B,C.",
+        ("--name-column",),
+        metavar="COLUMN",
+    ),
+    Option(
+        "allow_repeats",
+        "Seek the fewest repeats. [default with --names]",
+        ("--allow-repeats",),
+        Shape.FLAG,
+    ),
+    Option("apart", "Two players who never share a group.", ("--apart",), Shape.PAIRS, "A B"),
+    Option("together", "Two players who always share one.", ("--together",), Shape.PAIRS, "A B"),
+    Option("leaders", "A leader; there is one to a group.", ("--leader",), Shape.TEXTS, "NAME"),
+    Option(
+        "absent",
+        "A player, and the rounds that they miss: 1,4-6.",
+        ("--absent",),
+        Shape.PAIRS,
+        "NAME ROUNDS",
+    ),
+    Option(
+        "balance",
+        "A column of --names to even out across groups.",
+        ("--balance",),
+        Shape.TEXTS,
+        "COLUMN",
+    ),
+    Option("rules", "The five rules above, in a TOML file.", ("--rules",), Shape.FILE, "FILE"),
+    Option(
+        "played",
+        "Keep the rounds in this file, as -o wrote it, and plan the rest up to -r.",
+        ("--played",),
+        Shape.FILE,
+        "FILE",
+    ),
+    Option("keep", "Keep only the first N rounds of --played.", ("--keep",), metavar="N"),
+    Option(
+        "roster",
+        'In place of names: a list of names, or of objects with a "name" and columns to balance.',
+        shape=Shape.DATA,
+    ),
+    Option("played_rounds", "In place of played: rounds of groups of players.", shape=Shape.DATA),
+)
+
+_NAMES = frozenset(option.name for option in OPTIONS)
+_LISTS_OF_PLAYERS = ("names", "roster")
+
+
+def asks_for_event(inputs: Inputs) -> bool:
+    """A flag that is off, or an empty list of rules, asks for nothing."""
+    return any(
+        name in _LISTS_OF_PLAYERS or not (inputs[name] is False or inputs[name] == [])
+        for name in _NAMES.intersection(inputs)
+    )

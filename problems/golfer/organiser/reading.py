@@ -1,0 +1,215 @@
+"""Turns an organiser's request into events. They hold what the files held, and no path."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, product
+from math import comb, prod
+from typing import Any
+
+from problems.errors import InputError
+from problems.golfer import reading as plain
+from problems.golfer.organiser import played as played_files
+from problems.golfer.organiser import roster as rosters
+from problems.golfer.organiser.event import Event, Name
+from problems.golfer.organiser.played import PlayedRound
+from problems.golfer.organiser.roster import Roster, key
+from problems.golfer.organiser.rota import with_fair_turns
+from problems.golfer.organiser.rules import Rules
+from problems.golfer.organiser.words import counted, quoted
+from problems.options import Entry, Inputs
+
+MAX_ROUNDS = 100
+MAX_MEETINGS = 1_000_000
+MAX_SWEEP = 1000
+
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
+
+
+def read(inputs: Inputs) -> Iterator[Entry | InputError]:
+    """One entry for each combination of the numbers. In a sweep, a bad one spoils no other."""
+    request = _Request(inputs)
+    axes = [
+        plain.numbers(inputs, name, plain.MAX_PLAYERS) for name in ("players", "groups", "size")
+    ]
+    if str(inputs.get("rounds")).strip().lower() == "max":
+        raise InputError(
+            "-r max is for plain sizes; with names, rules, players who sit out or --allow-repeats, "
+            "give a number of rounds"
+        )
+    axes.append(plain.numbers(inputs, "rounds", MAX_ROUNDS))
+    combinations = prod(map(len, axes))
+    if combinations > MAX_SWEEP:
+        raise InputError(
+            f"the ranges make {combinations:,} jobs, and with names or rules the limit is "
+            f"{MAX_SWEEP:,}; narrow them"
+        )
+    for numbers in product(*axes):
+        try:
+            event = request.event(*numbers)
+        except InputError as error:
+            if combinations == 1:
+                raise
+            yield error
+        else:
+            yield Entry(event.name, event.stored())
+
+
+class _Request:
+    """All but the numbers, read once."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        for one, other in (("names", "roster"), ("played", "played_rounds")):
+            if one in inputs and other in inputs:
+                raise InputError(f"give {one} or {other}, not both")
+        self.rules = Rules(inputs)
+        self.roster = _roster(inputs, self.rules)
+        self.earlier = _earlier_rounds(inputs)
+        self.kept = _kept(inputs, len(self.earlier))
+        wish = str(inputs.get("allow_repeats", bool(self.roster))).lower()
+        if wish not in _YES + _NO:
+            raise InputError(f"allow_repeats must be true or false, not {quoted(wish)}")
+        self.allow_repeats = wish in _YES
+
+    def event(
+        self, players: int | None, groups: int | None, size: int | None, rounds: int | None
+    ) -> Event:
+        if self.earlier and not (groups or size):
+            size = max(len(group) for each in self.earlier for group in each.groups)
+        roster = self.roster or (None if players else self._roster_of_earlier_rounds())
+        if roster:
+            _check_numbers(roster, players, groups, size)
+        else:
+            if not (players and groups and size and players > groups * size):
+                players, usual_groups = plain.players_and_groups(players, groups, size)
+                groups = groups or (None if size else usual_groups)
+            roster = rosters.numbered(players)
+        rounds = self._rounds(rounds)
+        event = Event(
+            players=len(roster.names),
+            rounds=rounds,
+            groups=groups,
+            size=size,
+            allow_repeats=self.allow_repeats,
+            **self.rules.fields(roster, rounds),
+            **self._history(roster),
+        )
+        _check_limits(event)
+        return with_fair_turns(event)
+
+    def _rounds(self, rounds: int | None) -> int:
+        if rounds is None and self.kept == len(self.earlier) > 0:
+            raise InputError(f"give -r: the rounds in all, with the {self.kept} that were played")
+        rounds = rounds or len(self.earlier) or plain.DEFAULT_ROUNDS
+        if rounds <= self.kept:
+            raise InputError(
+                f"-r counts the rounds in all, and {self.kept} were played, so -r {rounds} leaves "
+                f"none to plan; for {rounds} more give -r {self.kept + rounds}, "
+                "or keep fewer with --keep"
+            )
+        return rounds
+
+    def _roster_of_earlier_rounds(self) -> Roster | None:
+        """With no other list, everybody in the schedule plays on."""
+        everyone = (name for each in self.earlier for name in chain(*each.groups, each.bench or ()))
+        names = list({key(name): name for name in everyone}.values())
+        if names and set(names) == set(map(str, range(1, len(names) + 1))):
+            return rosters.numbered(len(names))
+        return Roster(names, "the played rounds") if names else None
+
+    def _history(self, roster: Roster) -> dict[str, Any]:
+        names: list[Name] = list(roster.names)
+        left: dict[str, int] = {}
+
+        def number(name: str) -> int:
+            if (player := roster.find(name)) is not None:
+                return player
+            if key(name) not in left:
+                left[key(name)] = len(names)
+                is_number = isinstance(names[0], int) and name.isdecimal() and name[0] != "0"
+                names.append(int(name) if is_number else name)
+            return left[key(name)]
+
+        kept, later = self.earlier[: self.kept], self.earlier[self.kept :]
+        played = [[list(map(number, group)) for group in each.groups] for each in kept]
+        seen = set(chain.from_iterable(chain.from_iterable(played)))
+        if played and min(seen) >= len(roster.names):
+            raise InputError(
+                f"nobody in the played rounds is in {roster.origin}, {quoted(names[-1])} for one; "
+                "give --names with the names spelled as they were"
+            )
+        known = [[list(map(roster.find, group)) for group in each.groups] for each in later]
+        return {
+            "names": names,
+            "played": played,
+            "sat_out": [
+                sorted(seen.difference(*groups))
+                if each.bench is None
+                else [player for player in map(roster.find, each.bench) if player is not None]
+                for each, groups in zip(kept, played, strict=True)
+            ],
+            "pencilled": [
+                [[p for p in group if p is not None] for group in each] for each in known
+            ],
+        }
+
+
+def _roster(inputs: Inputs, rules: Rules) -> Roster | None:
+    listed = inputs.get("roster", inputs.get("names"))
+    if "names" in inputs and not isinstance(listed, list | tuple):
+        column = inputs.get("name_column")
+        column = None if column is None else rosters.checked_name(column, "--name-column")
+        return rosters.from_file(listed, column, [name for name, _ in rules.balance()])
+    if "name_column" in inputs:
+        raise InputError("--name-column needs --names, with a file")
+    return None if listed is None else rosters.from_list(listed)
+
+
+def _earlier_rounds(inputs: Inputs) -> Sequence[PlayedRound]:
+    if "played" in inputs:
+        return played_files.from_file(inputs["played"])
+    return played_files.from_list(inputs["played_rounds"]) if "played_rounds" in inputs else []
+
+
+def _kept(inputs: Inputs, rounds: int) -> int:
+    if "keep" in inputs and not rounds:
+        raise InputError("--keep needs --played")
+    keep = plain.numbers(inputs, "keep", rounds)
+    if len(keep) > 1:
+        raise InputError("--keep takes one number")
+    return keep[0] or rounds
+
+
+def _check_numbers(
+    roster: Roster, players: int | None, groups: int | None, size: int | None
+) -> None:
+    count = len(roster.names)
+    if players not in (None, count):
+        raise InputError(
+            f"-p is {players}, but {roster.origin} has {counted(count, 'name')}; leave -p out"
+        )
+    if not (groups or size):
+        raise InputError("give -s, the largest size of a group, or -g, the number of groups")
+    if groups and groups > count:
+        raise InputError(
+            f"{groups} groups need at least {groups} players, and {roster.origin} has "
+            f"{counted(count, 'name')}; ask for fewer groups"
+        )
+
+
+def _check_limits(event: Event) -> None:
+    if event.players > plain.MAX_PLAYERS or len(event.names) > 2 * plain.MAX_PLAYERS:
+        raise InputError(
+            f"that is {len(event.names):,} players, and the limit is {plain.MAX_PLAYERS:,}"
+        )
+    if event.rounds > MAX_ROUNDS:
+        raise InputError(f"that is {event.rounds:,} rounds, and the limit is {MAX_ROUNDS}")
+    away = [round_ for _, round_ in event.absent if round_ >= len(event.played)]
+    for round_ in set(away):
+        if away.count(round_) == event.players:
+            raise InputError(f"everybody is absent from round {round_ + 1}; plan one round fewer")
+    sizes = [len(group) for groups in event.played for group in groups]
+    meetings = sum(comb(size, 2) for size in chain(sizes, *(each.sizes for each in event.layouts)))
+    if meetings > MAX_MEETINGS:
+        raise InputError(
+            f"{event.name} has {meetings:,} meetings of two players, and the limit is "
+            f"{MAX_MEETINGS:,}; ask for smaller groups or fewer rounds"
+        )

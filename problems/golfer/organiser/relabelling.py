@@ -1,0 +1,60 @@
+"""Gives out the parts of a design so that foes do not meet and groups are balanced.
+
+Who takes which part changes nothing about repeats. So this is a quadratic assignment problem,
+solved by tabu search over swaps of two players' parts.
+"""
+
+import numpy as np
+
+from problems.bits import Array
+from problems.clock import Clock
+from problems.golfer.instance import Schedule
+from problems.golfer.organiser.board import REPEAT
+from problems.golfer.organiser.tables import Tables, meeting_table
+
+FOE_PRICE = 64 * REPEAT
+PLAYERS_PRICED = 24
+PATIENCE = 200
+
+
+def relabelled(
+    tables: Tables, design: Schedule, dice: np.random.Generator, clock: Clock
+) -> Schedule:
+    """The design, whose parts count from 0, with players in them."""
+    players = tables.event.players
+    parts = dice.permutation(players)
+    prices = tables.foes * float(FOE_PRICE) + tables.likeness
+    if prices.any():
+        meetings = meeting_table(design, players)[np.ix_(parts, parts)].astype(float)
+        parts = _improved(parts, prices, meetings, dice, clock)
+    player_in = np.argsort(parts).tolist()
+    return [[[player_in[part] for part in group] for group in groups] for groups in design]
+
+
+def _improved(
+    parts: Array, prices: Array, meetings: Array, dice: np.random.Generator, clock: Clock
+) -> Array:
+    players, cares = len(parts), np.flatnonzero(prices.any(axis=1))
+    floor = 0 if prices.min() >= 0 else -np.inf
+    costs = np.einsum("ij,jk", prices, meetings)  # [a, b] what a would pay in the part of b
+    tabu_until = np.zeros(players, int)
+    best, lowest, now, improved_at = parts.copy(), np.trace(costs), 0, 0
+    while lowest > floor and now < improved_at + PATIENCE and not clock.expired():
+        now += 1
+        own = costs.diagonal()
+        worst_first = np.argsort(dice.random(len(cares)) - (own[cares] > FOE_PRICE / 2))
+        some = cares[worst_first[:PLAYERS_PRICED]]
+        changes = costs[some] + costs[:, some].T - own[some, None] - own
+        changes += 2 * prices[some] * meetings[some] + dice.random(changes.shape)
+        changes[:, tabu_until > now] = changes[tabu_until[some] > now] = np.inf
+        changes[np.arange(len(some)), some] = np.inf
+        row, second = divmod(int(changes.argmin()), players)
+        pair, swapped = [some[row], second], [second, some[row]]
+        costs += np.outer(prices[pair[0]] - prices[second], meetings[second] - meetings[pair[0]])
+        costs[:, pair], parts[pair] = costs[:, swapped], parts[swapped]
+        meetings[pair] = meetings[swapped]
+        meetings[:, pair] = meetings[:, swapped]
+        tabu_until[pair] = now + dice.integers(1, 5, 2)
+        if np.trace(costs) < lowest:
+            best, lowest, improved_at = parts.copy(), np.trace(costs), now
+    return best

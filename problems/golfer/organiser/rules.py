@@ -1,0 +1,126 @@
+"""The house rules, from options and from a TOML file."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from itertools import combinations, pairwise
+from typing import Any
+
+from problems.errors import InputError
+from problems.golfer.organiser.event import Pair
+from problems.golfer.organiser.roster import Roster, checked_name
+from problems.golfer.organiser.spreadsheets import open_file, text_of
+from problems.golfer.organiser.words import listed, quoted
+from problems.options import Inputs
+
+MAX_RULES = 20_000
+"""Of each kind, counted in pairs."""
+
+_FLAGS = {
+    "apart": "--apart",
+    "together": "--together",
+    "leaders": "--leader",
+    "absent": "--absent",
+    "balance": "--balance",
+}
+
+
+class Rules:
+    """As they were given, each beside where it came from."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self._given = [
+            (kind, flag, inputs[kind]) for kind, flag in _FLAGS.items() if kind in inputs
+        ]
+        if "rules" in inputs:
+            self._given += _from_file(inputs["rules"])
+
+    def balance(self) -> list[tuple[str, str]]:
+        return [(checked_name(column, where), where) for column, where in self._each("balance")]
+
+    def fields(self, roster: Roster, rounds: int) -> dict[str, Any]:
+        """As an Event takes them."""
+        leaders = (roster.player(name, where) for name, where in self._each("leaders"))
+        return {
+            "apart": self._pairs("apart", roster),
+            "together": self._pairs("together", roster),
+            "leaders": list(dict.fromkeys(leaders)),
+            "absent": sorted(set(self._absences(roster, rounds))),
+            "balance": dict(roster.trait(column, where) for column, where in self.balance()),
+        }
+
+    def _each(self, wanted: str) -> Iterator[tuple[object, str]]:
+        for kind, where, given in self._given:
+            if kind != wanted:
+                continue
+            if kind == "absent" and isinstance(given, Mapping):
+                given = list(given.items())
+            elif _is_one_rule(kind, given):
+                given = [given]
+            if len(given) > MAX_RULES:
+                raise InputError(f"{where}: the limit is {MAX_RULES:,} rules of one kind")
+            yield from ((rule, where) for rule in given)
+
+    def _pairs(self, kind: str, roster: Roster) -> Sequence[Pair]:
+        """A rule may name more than two: all of them apart, or all of them together."""
+        pairs: set[tuple[int, int]] = set()
+        for rule, where in self._each(kind):
+            if not isinstance(rule, list | tuple) or len(rule) < 2:
+                raise InputError(f'{where} takes pairs such as [["Ann", "Bo"]], not {quoted(rule)}')
+            players = sorted(roster.player(name, where) for name in rule)
+            for first, second in pairwise(players):
+                if first == second:
+                    twice = quoted(roster.names[first])
+                    raise InputError(f"{where} names {twice} twice; name two different players")
+            pairs.update(combinations(players, 2) if kind == "apart" else pairwise(players))
+            if len(pairs) > MAX_RULES:
+                raise InputError(f"{where}: the limit is {MAX_RULES:,} pairs")
+        return sorted(pairs)
+
+    def _absences(self, roster: Roster, rounds: int) -> Iterator[tuple[int, int]]:
+        for rule, where in self._each("absent"):
+            if not isinstance(rule, list | tuple) or len(rule) != 2:
+                raise InputError(f"{where} takes a name and rounds, not {quoted(rule)}")
+            player = roster.player(rule[0], where)
+            for round_ in _rounds(rule[1], rounds, f"{where} {quoted(rule[0])}"):
+                yield player, round_ - 1
+
+
+def _is_one_rule(kind: str, given: object) -> bool:
+    """As in balance = "Skill" or apart = ["Ann", "Bo"], where a list of rules could stand."""
+    if not isinstance(given, list | tuple):
+        return True
+    is_flat = not any(isinstance(each, list | tuple) for each in given)
+    return kind in ("apart", "together") and bool(given) and is_flat
+
+
+def _rounds(given: object, rounds: int, where: str) -> Iterator[int]:
+    """From 2, [2, 5] or "2,4-6"."""
+    text = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+    for part in re.sub(r"\s*(\.\.|-|–)\s*", "-", text).replace(",", " ").split() or [""]:
+        ends = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part)
+        if not ends or not 1 <= int(ends[1]) <= int(ends[2] or ends[1]) <= rounds:
+            raise InputError(
+                f"{where}: {quoted(part)} is not among the rounds 1 to {rounds}; "
+                "write rounds as in 2 or 1,3-4"
+            )
+        yield from range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+
+
+def _from_file(path: object) -> Sequence[tuple[str, str, object]]:
+    source = open_file("--rules", path)
+    try:
+        document = tomllib.loads(text_of(source))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f'{source.label} is not valid TOML: {error}. Names need straight quotes: "Ann Lee"'
+        ) from None
+    for kind in document.keys() - _FLAGS.keys():
+        near = get_close_matches(kind.lower(), _FLAGS, 1)
+        advice = f"did you mean {near[0]}?" if near else f"the rules are {listed(_FLAGS)}"
+        raise InputError(f"{source.label}: there is no rule {quoted(kind)}; {advice}")
+    if isinstance(absent := document.get("absent"), dict):
+        for kind in absent.keys() & _FLAGS.keys():
+            raise InputError(f"{source.label}: move {kind} above the line [absent]")
+    return [(kind, f"{source.label}, {kind}", given) for kind, given in document.items()]

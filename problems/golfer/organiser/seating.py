@@ -1,0 +1,120 @@
+"""Seats one round so that parties stay whole and foes apart, with no thought for repeats."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
+
+from problems.golfer.instance import Round
+from problems.golfer.organiser.event import bitset
+
+MOST_RETREATS = 5000
+
+Party = Sequence[int]
+
+
+class Undecided(Exception):
+    """The search found neither a seating nor a proof that there is none."""
+
+
+def seat(
+    parties: Sequence[Party],
+    sizes: Sequence[int],
+    foes: Sequence[int] | None = None,
+    wishes: Mapping[int, int] | None = None,
+    bench: int = 0,
+    never_out: int = 0,
+) -> Round | None:
+    """Groups of these sizes, or None if there are none. Raises Undecided.
+
+    `wishes` gives players the group to try first. Up to `bench` players are left out, none of
+    them from the bitset `never_out`.
+    """
+    return _Room(sizes, bench, never_out, foes, wishes or {}).fill(parties)
+
+
+class _Room:
+    """Backtracks over the parties that are hard to place. The rest then fit anywhere."""
+
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        bench: int,
+        never_out: int,
+        foes: Sequence[int] | None,
+        wishes: Mapping[int, int],
+    ) -> None:
+        self.free, self.bench = [*sizes, bench], len(sizes)
+        self.barred = [[0] for _ in sizes] + [[never_out]]
+        """For each group, who may not join it: a stack with an entry for each party in it."""
+        self.foes, self.wishes, self.never_out = foes, wishes, never_out
+
+    def fill(self, parties: Sequence[Party]) -> Round | None:
+        hard = sorted(filter(self._is_hard, parties), key=self._hardness, reverse=True)
+        places = None if self._plainly_impossible(hard) else self._place(hard)
+        if places is None:
+            return None
+        groups: Round = [[] for _ in self.free]
+        for party, group in zip(hard, places, strict=True):
+            groups[group] += party
+        waiting = []
+        for (player,) in (party for party in parties if not self._is_hard(party)):
+            wish = self.wishes.get(player)
+            if wish is not None and self.free[wish]:
+                groups[wish].append(player)
+                self.free[wish] -= 1
+            else:
+                waiting.append(player)
+        for members, free in zip(groups, self.free, strict=True):
+            members += (waiting.pop() for _ in range(free))
+        return groups[: self.bench]
+
+    def _foes_of(self, party: Party) -> int:
+        return reduce(or_, (self.foes[player] for player in party)) if self.foes else 0
+
+    def _is_hard(self, party: Party) -> bool:
+        return len(party) > 1 or bool(self._foes_of(party) or self.never_out >> party[0] & 1)
+
+    def _hardness(self, party: Party) -> tuple[int, int]:
+        return len(party), self._foes_of(party).bit_count()
+
+    def _plainly_impossible(self, hard: Sequence[Party]) -> bool:
+        return any(self._foes_of(party) & bitset(party) for party in hard) or any(
+            sum(len(party) // size for party in hard) > sum(free // size for free in self.free)
+            for size in set(map(len, hard))
+        )
+
+    def _place(self, hard: Sequence[Party]) -> list[int] | None:
+        places: list[int] = []
+        untried: list[Iterator[int]] = []
+        retreats = 0
+        while len(places) < len(hard):
+            party = hard[len(places)]
+            if len(untried) == len(places):
+                untried.append(self._choices(party))
+            group = next(untried[-1], None)
+            if group is not None:
+                places.append(group)
+                self.free[group] -= len(party)
+                foes = self._foes_of(party) if group != self.bench else 0
+                self.barred[group].append(self.barred[group][-1] | foes)
+            elif not places:
+                return None
+            elif (retreats := retreats + 1) > MOST_RETREATS:
+                raise Undecided
+            else:
+                untried.pop()
+                group = places.pop()
+                self.free[group] += len(hard[len(places)])
+                self.barred[group].pop()
+        return places
+
+    def _choices(self, party: Party) -> Iterator[int]:
+        """The roomiest first. Of groups that are alike for all who may yet join, only one."""
+        members, tried = bitset(party), set()
+        wish = [self.wishes[party[0]]] if party[0] in self.wishes else []
+        roomiest = sorted(range(self.bench), key=self.free.__getitem__, reverse=True)
+        for group in (*wish, *roomiest, self.bench):
+            state = (self.free[group], self.barred[group][-1], group == self.bench)
+            if state[0] >= len(party) and not state[1] & members and state not in tried:
+                tried.add(state)
+                yield group

@@ -1,0 +1,37 @@
+"""Plans an event's job, and sends each of its units to the search that runs it.
+
+The searches import Numba, so they are imported only when there is something to run.
+"""
+
+from problems.errors import InputError
+from problems.golfer.organiser.bounds import lower_bound
+from problems.golfer.organiser.event import Event
+from problems.work import Goal, Kind, Outcome, Search, Slice, Strategy, Unit
+
+
+def plan(event: Event, search: Search) -> Outcome:
+    if search.goal is not Goal.ONE:
+        raise InputError(
+            f"--goal {search.goal} is for plain sizes; with names, rules, players who sit out "
+            "or --allow-repeats, leave it out"
+        )
+    if not event.allow_repeats and (why := lower_bound(event).why):
+        reason = f"every schedule has a repeat: {why}. Add --allow-repeats for the fewest repeats."
+        return Outcome(impossible=True, reason=reason, method="counting")
+    if search.strategy is not Strategy.BRANCH:
+        return Outcome(units=[Unit(Kind.ATTEMPT, {"seed": search.seed})], method="tabu")
+    from problems.golfer.organiser import branches
+
+    if not branches.is_small(event):
+        raise InputError(
+            f"{event.name} is too large for --strategy branch, which with names, rules or "
+            "--allow-repeats reaches about a dozen players; use --strategy auto"
+        )
+    return Outcome(units=[branches.WHOLE_TREE], method=branches.METHOD)
+
+
+def run(event: Event, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+    from problems.golfer.organiser import attempts, branches
+
+    run_unit = attempts.run if unit.kind is Kind.ATTEMPT else branches.run
+    return run_unit(event, search, unit, slice_)

@@ -1,0 +1,143 @@
+"""Reads a text, CSV or spreadsheet file as rows of tidy text."""
+
+import csv
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from problems.errors import InputError
+from problems.files import Source, sources
+
+MAX_BYTES = 8 * 2**20
+MAX_UNPACKED_BYTES = 128 * 2**20
+MAX_ROWS = 200_000
+
+_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+
+
+class Row(NamedTuple):
+    number: int
+    """As a spreadsheet program or an editor shows it."""
+    cells: list[str]
+
+    def at(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def open_file(option: str, path: object) -> Source:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{option} must be the path of a file")
+    if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+        raise InputError(f"{path} is a folder; {option} takes a file")
+    source = next(sources({"files": [path]}, ()))
+    if isinstance(source, InputError):
+        raise source
+    if len(source.data) > MAX_BYTES:
+        raise InputError(f"{source.label} is over the limit of {MAX_BYTES // 2**20} MB")
+    return source
+
+
+def text_of(source: Source) -> str:
+    """Strictly, since a stray byte here would misspell somebody's name."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in source.data:
+            return source.data.decode("utf-8-sig")
+    raise InputError(
+        f'{source.label} is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8" or xlsx)'
+    )
+
+
+def sheets(source: Source) -> Iterator[list[Row]]:
+    """The rows that are not empty, for each visible sheet that has any."""
+    is_workbook = source.data.startswith(_WORKBOOKS)
+    for sheet in _workbook(source) if is_workbook else [_text(source)]:
+        rows = []
+        for number, cells in enumerate(sheet, 1):
+            if any(texts := [_cell(cell) for cell in cells]):
+                rows.append(Row(number, texts))
+            if len(rows) > MAX_ROWS:
+                raise InputError(f"{source.label} is over the limit of {MAX_ROWS:,} rows")
+        if rows:
+            yield rows
+
+
+def _cell(value: object) -> str:
+    if value == "":
+        return ""
+    return tidy(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+
+
+def _workbook(source: Source) -> Iterator[Iterable[Iterable[object]]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        if source.data.startswith(_WORKBOOKS[0]):
+            parts = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
+            if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{source.label} is too large; copy the list to a new workbook")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        for sheet in book.sheets_metadata:
+            if sheet.visible == SheetVisibleEnum.Visible:
+                yield book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{source.label} cannot be read as a workbook ({error}); save it again as xlsx or CSV"
+        ) from None
+
+
+def _text(source: Source) -> Iterator[list[str]]:
+    lines = io.StringIO(text_of(source), newline=None).readlines()
+    if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
+        lines[0], delimiter = "\n", declared[1]
+    else:
+        delimiter = _delimiter(lines, source.ending)
+    if not delimiter:
+        yield from ([line] for line in lines)
+        return
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(
+                cell.count("\n") and delimiter in cell and cell.endswith("\n")
+                for cell in cells[-1:]
+            ):
+                raise csv.Error("a quotation mark is never closed")
+            yield cells
+    except csv.Error as error:
+        raise InputError(f"{source.label}, line {reader.line_num}: {error}") from None
+
+
+def _delimiter(lines: list[str], ending: str) -> str:
+    """The one that is on the most lines. Empty for a plain list, where commas belong to names."""
+    bare = [re.sub(r'"[^"]*"', "q", line).strip(" \n") for line in lines[:2000] if line.strip()]
+    counts = {mark: sum(mark in line for line in bare) for mark in "\t;|,"}
+    mark = max(counts, key=counts.__getitem__)
+    if mark != ",":
+        return mark if 2 * counts[mark] > len(bare) or ending != ".txt" else ""
+    if 2 * sum(bool(re.search(r",(?! \w)", line)) for line in bare) > len(bare):
+        return mark
+    # A space after every comma is how people write "Lee, Ann", but also how they type a table.
+    is_table = counts[mark] >= len(bare) - 2 and any(
+        _TYPED_HEADINGS.search(line) for line in bare[:5]
+    )
+    is_quoted = any(line.startswith('"') and line.rstrip().endswith('"') for line in lines)
+    return mark if is_table else "\t" if is_quoted else ""
+
+
+_TYPED_HEADINGS = re.compile(
+    r"\b(name|first|player|guest|round)s?\b.*,|,.*\b(name|player)s?\b|, \d", re.I
+)

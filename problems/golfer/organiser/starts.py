@@ -1,0 +1,100 @@
+"""Schedules for the tabu search to start from. Parties are whole, but foes may meet."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from problems.clock import Clock
+from problems.golfer import solving
+from problems.golfer.bounds import known_objection, most_rounds
+from problems.golfer.constructions import construct
+from problems.golfer.instance import Instance, Round, Schedule
+from problems.golfer.organiser.event import Event, Layout
+from problems.golfer.organiser.relabelling import relabelled
+from problems.golfer.organiser.rota import first_schedule
+from problems.golfer.organiser.seating import Undecided, seat
+from problems.golfer.organiser.tables import Tables
+from problems.work import Json, Kind, Search, Slice, Strategy, Unit
+
+
+class Starts:
+    def __init__(self, tables: Tables, seed: int) -> None:
+        self.tables, self.event = tables, tables.event
+        self.dice = np.random.default_rng(seed)
+
+    @cached_property
+    def first(self) -> Schedule:
+        return first_schedule(self.event)
+
+    def at_random(self) -> Schedule:
+        return self.like([])
+
+    def from_design(self, design: Schedule, clock: Clock) -> Schedule:
+        """The design has players from 1 or, if `_party_size` is more than one, parties."""
+        design = [[[part - 1 for part in group] for group in groups] for groups in design]
+        if _party_size(self.event) == 1:
+            return self.like(relabelled(self.tables, design, self.dice, clock))
+        parties = self.dice.permutation(self.event.parties(range(self.event.players)))
+        return self.like(
+            [[parties[group].ravel().tolist() for group in groups] for groups in design]
+        )
+
+    def like(self, model: Schedule) -> Schedule:
+        """As much of the model as the seats allow. Any rounds beyond it are drawn at random."""
+        return [
+            self._round_like(
+                model[round_] if round_ < len(model) else [], layout, self.first[round_]
+            )
+            for round_, layout in enumerate(self.event.layouts)
+        ]
+
+    def _round_like(self, model: Round, layout: Layout, fallback: Round) -> Round:
+        seated = {player for group in fallback for player in group}
+        model = sorted(
+            ([p for p in group if p in seated] for group in model), key=len, reverse=True
+        )
+        wishes = {
+            p: number for number, group in enumerate(model[: len(layout.sizes)]) for p in group
+        }
+        parties = self.event.parties(self.dice.permutation(sorted(seated)).tolist())
+        with suppress(Undecided):
+            return seat(parties, layout.sizes, wishes=wishes) or fallback
+        return fallback
+
+
+def design_instance(event: Event) -> Instance:
+    """The plain instance whose schedule would serve the event, with no more rounds than may be."""
+    plain = Instance(event.plain.players // _party_size(event), event.plain.groups)
+    rounds = min(event.rounds, most_rounds(plain) or event.rounds)
+    while known_objection(plain, rounds):
+        rounds -= 1
+    return replace(plain, rounds=rounds)
+
+
+def constructed(event: Event) -> Schedule:
+    """As many rounds as a construction gives, up to the event's."""
+    instance = design_instance(event)
+    design = construct(instance.players, instance.groups)
+    return design.schedule(min(design.rounds, event.rounds))
+
+
+def search_for_design(event: Event, attempt: Json, clock: Clock) -> tuple[Schedule | None, Json]:
+    """Run the plain problem's attempts. Gives the design if they find it, and the next attempt."""
+    search = Search(strategy=Strategy.AUTO, seed=attempt["seed"])
+    while True:
+        unit = Unit(Kind.ATTEMPT, attempt)
+        outcome = solving.run(design_instance(event), search, unit, Slice(clock))
+        if outcome.solutions or not outcome.units:
+            return next((answer.solution for answer in outcome.solutions), None), None
+        attempt = outcome.units[0].payload
+        if clock.expired():
+            return None, attempt
+
+
+def _party_size(event: Event) -> int:
+    """Where all come in couples, say, and groups hold whole couples, a couple is one player."""
+    sizes, plain = set(map(len, event.parties(range(event.players)))), event.plain
+    size = sizes.pop()
+    return size if not sizes and plain.is_even and plain.size % size == 0 else 1

@@ -1,0 +1,148 @@
+"""An event as arrays, and boards for the tabu search made from them."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from problems.bits import Array, new_dice
+from problems.golfer.instance import Round, Schedule
+from problems.golfer.organiser.board import HARD, REPEAT, Board, set_up
+from problems.golfer.organiser.event import Event, Trait
+
+LIKENESS_UNIT = REPEAT // 16
+
+
+class Weights(NamedTuple):
+    """The prices that `Board` explains."""
+
+    third: int = REPEAT // 64
+    small: int = REPEAT // 32
+    likeness: int = 1
+
+
+class Tables:
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        players, layouts = event.players, event.layouts
+        self.size = max(layout.sizes[0] for layout in layouts)
+        self.bench = max(len(layout.sizes) for layout in layouts)
+        self.party_of = np.array(event.party_of, np.int32)
+        self.party_size = np.zeros((len(layouts), players), np.int32)
+        for sizes, layout in zip(self.party_size, layouts, strict=True):
+            parties = self.party_of[list(layout.present)]
+            sizes[list(layout.present)] = np.bincount(parties)[parties]
+        uneven = [each.sizes[-1] if each.sizes[-1] < each.sizes[0] else -1 for each in layouts]
+        self.small_size = np.array(uneven, np.int32)
+        self.fair_turns = np.array(list(map(event.turns_of, range(players))), np.int32)
+        self.foes = foe_table(event)
+        self.likeness = _likeness(event)
+        self.meetings = meeting_table(event.played, len(event.names))[:players, :players]
+        self.times_small = np.zeros(len(event.names), np.int32)
+        for groups in event.played:
+            largest = max(map(len, groups))
+            self.times_small[[p for group in groups if len(group) < largest for p in group]] += 1
+
+    def places(self, planned: Schedule) -> Array:
+        """[round, player] the group, as `Board.group_of`."""
+        places = np.where(self.party_size > 0, self.bench, -1).astype(np.int64)
+        for row, groups in zip(places, planned, strict=True):
+            numbers = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+            row[list(chain.from_iterable(groups))] = numbers
+        return places
+
+    def planned(self, places: Array) -> Schedule:
+        schedule = []
+        for row in places.tolist():
+            groups: list[list[int]] = [[] for _ in range(self.bench)]
+            for player, group in enumerate(row):
+                if 0 <= group < self.bench:
+                    groups[group].append(player)
+            schedule.append(list(filter(None, groups)))
+        return schedule
+
+    def board(self, places: Array, weights: Weights, seed: int) -> Board:
+        event, (rounds, players) = self.event, places.shape
+        longest_bench = max(layout.bench for layout in event.layouts)
+        is_uneven = bool(self.small_size.max() > 0)
+        board = Board(
+            size=self.size,
+            bench=self.bench,
+            has_places=is_uneven or longest_bench > 0,
+            has_tastes=is_uneven or bool(event.balance or (event.together and longest_bench)),
+            counts_parties=event.allow_repeats,
+            third_price=weights.third,
+            small_price=weights.small,
+            likeness_price=weights.likeness,
+            party_of=self.party_of,
+            party_size=self.party_size,
+            foes=self.foes,
+            likeness=self.likeness,
+            fair_turns=self.fair_turns,
+            small_size=self.small_size,
+            group_of=np.full(places.shape, -1, np.int64),
+            seats=np.zeros((rounds, self.bench * self.size + longest_bench), np.int64),
+            counts=np.zeros((rounds, self.bench + 1), np.int32),
+            meetings=self.meetings.copy(),
+            prices=np.zeros((players, players), np.int64),
+            stake=np.zeros(places.shape, np.int64),
+            trouble=np.zeros(places.shape, np.int64),
+            turns=np.zeros(players, np.int32),
+            times_small=self.times_small[:players].copy(),
+            score=np.zeros(5, np.int64),
+            best=places.copy(),
+            best_score=np.full(5, HARD, np.int64),
+            now=np.zeros(1, np.int64),
+            tabu_until=np.zeros((players, players), np.int32),
+            going=np.zeros(self.bench + 1, np.int64),
+            coming=np.zeros(players, np.int64),
+            movers=np.zeros(4 * players, np.int64),
+            choice=np.zeros(7, np.int64),
+            dice=new_dice(seed),
+        )
+        set_up(board)
+        return board
+
+
+def meeting_table(schedule: Sequence[Round], players: int) -> Array:
+    meetings = np.zeros((players, players), np.int32)
+    for group in chain.from_iterable(schedule):
+        members = np.array(group)
+        meetings[members[:, None], members] += 1
+    np.fill_diagonal(meetings, 0)
+    return meetings
+
+
+def foe_table(event: Event) -> Array:
+    foes = np.zeros((event.players, event.players), np.int8)
+    leaders = np.array(event.leaders, np.intp)
+    foes[leaders[:, None], leaders] = 1
+    for first, second in event.apart:
+        foes[first, second] = foes[second, first] = 1
+    np.fill_diagonal(foes, 0)
+    return foes
+
+
+def _likeness(event: Event) -> Array:
+    """A group's squared distance from its fair share is a constant plus twice the sum, over its
+    pairs, of the product of their distances from the mean. So balance is a price on pairs."""
+    likeness = np.zeros((event.players, event.players))
+    for trait in event.balance.values():
+        likeness += _products(trait)
+    np.fill_diagonal(likeness, 0)
+    return np.rint((likeness + likeness.T) * LIKENESS_UNIT / 2).astype(np.int32)
+
+
+def _products(trait: Trait) -> Array:
+    known = np.array([value is not None for value in trait])
+    values = np.array([value for value in trait if value is not None])
+    products = np.zeros((len(trait), len(trait)))
+    if values.dtype.kind == "U":
+        same = values[:, None] == values
+        shares = same.mean(axis=1)
+        products[np.ix_(known, known)] = same - shares[:, None] - shares + shares.mean()
+    else:
+        offsets = (values - values.mean()) / (values.std() or 1)
+        products[np.ix_(known, known)] = np.outer(offsets, offsets)
+    return products

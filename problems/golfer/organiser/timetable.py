@@ -1,0 +1,113 @@
+"""A schedule with all that is needed to show it. A plain job is shown as an event with no rules."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, combinations
+from typing import NamedTuple
+
+from problems.golfer.instance import Schedule
+from problems.golfer.organiser.event import Event, Name
+from problems.golfer.organiser.played import ABSENT, SITS_OUT
+from problems.golfer.reading import is_event
+from problems.golfer.showing import schedules_of
+from problems.work import Result
+
+
+class Seat(NamedTuple):
+    name: Name
+    meets_again: bool
+    """Someone from an earlier round, other than their own party."""
+    leads: bool
+
+
+class Line(NamedTuple):
+    """A group, or those who are in none."""
+
+    label: int | str
+    seats: list[Seat]
+
+
+@dataclass(frozen=True)
+class Timetable:
+    title: str
+    event: Event
+    schedule: Schedule
+    result: Result
+
+    @cached_property
+    def meetings(self) -> dict[tuple[int, int], list[int]]:
+        """For each pair who meet, the rounds in which they do."""
+        meetings: dict[tuple[int, int], list[int]] = {}
+        for round_, groups in enumerate(self.schedule):
+            for pair in chain.from_iterable(combinations(sorted(group), 2) for group in groups):
+                meetings.setdefault(pair, []).append(round_)
+        return meetings
+
+    def is_party(self, pair: tuple[int, int]) -> bool:
+        party_of = self.event.party_of
+        return pair[1] < len(party_of) and party_of[pair[0]] == party_of[pair[1]]
+
+    @cached_property
+    def benches(self) -> list[list[int]]:
+        event = self.event
+        planned = zip(event.layouts, self.schedule[len(event.played) :], strict=True)
+        return [
+            *map(list, event.sat_out),
+            *(sorted(set(layout.present).difference(*groups)) for layout, groups in planned),
+        ]
+
+    @cached_property
+    def rounds(self) -> list[list[Line]]:
+        event, leaders = self.event, set(self.event.leaders)
+        again = {
+            (round_, player)
+            for pair, rounds in self.meetings.items()
+            if len(rounds) > 1 and not self.is_party(pair)
+            for round_ in rounds[1:]
+            for player in pair
+        }
+
+        def seats(round_: int, group: Sequence[int]) -> list[Seat]:
+            return [Seat(event.names[p], (round_, p) in again, p in leaders) for p in group]
+
+        return [
+            [Line(label, seats(round_, group)) for label, group in self._places(round_) if group]
+            for round_ in range(len(self.schedule))
+        ]
+
+    def _places(self, round_: int) -> Iterator[tuple[int | str, list[int]]]:
+        groups, bench = self.schedule[round_], self.benches[round_]
+        yield from enumerate(groups, 1)
+        yield SITS_OUT, bench
+        absent = {player for player, away in self.event.absent if away == round_}
+        yield ABSENT, sorted(absent.difference(bench, *groups))
+
+    def by_person(self) -> Iterator[tuple[Name, list[int | str]]]:
+        """Each player's group in each round; empty before they joined and after they left."""
+        places = [
+            {s.name: line.label for line in lines for s in line.seats} for lines in self.rounds
+        ]
+        for name in self.event.names:
+            yield name, [place.get(name, "") for place in places]
+
+    def heading(self, round_: int) -> str:
+        return f"Round {round_ + 1}{' (played)' * (round_ < len(self.event.played))}"
+
+
+def timetables(results: Sequence[Result]) -> Iterator[Timetable]:
+    for result in results:
+        solutions = schedules_of(result)
+        for number, solution in enumerate(solutions, 1):
+            event = _event(result, len(solution))
+            title = result.name + f", schedule {number}" * (len(solutions) > 1)
+            yield Timetable(title, event, event.numbered(solution), result)
+
+
+def _event(result: Result, rounds: int) -> Event:
+    if is_event(result.instance):
+        return Event(**result.instance)
+    players, groups = result.instance["players"], result.instance["groups"]
+    return Event(
+        names=range(1, players + 1), players=players, rounds=rounds, groups=groups, size=None
+    )

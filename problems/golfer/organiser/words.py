@@ -1,0 +1,30 @@
+"""Small pieces of the sentences that organisers read."""
+
+from collections.abc import Collection, Iterable
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    """Such as "A, B and C", or "A, B and 7 more"."""
+    words = list(map(str, items))
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    comma = "; " if any("," in word or " and " in word for word in words[:-1]) else ", "
+    if len(words) < 2:
+        return "".join(words)
+    return f"{comma.join(words[:-1])}{comma if ';' in comma else ' '}and {words[-1]}"
+
+
+def span(numbers: Collection[int]) -> str:
+    """Such as "4", "3 or 4", or "2 to 5"."""
+    low, high = min(numbers), max(numbers)
+    return str(low) if low == high else f"{low} {'or' if high == low + 1 else 'to'} {high}"
+
+
+def quoted(value: object) -> str:
+    """Whatever the user gave, safe and short enough for a message."""
+    text = "".join(c if c.isprintable() else "?" for c in str(value)[:80])
+    return f'"{text}"'

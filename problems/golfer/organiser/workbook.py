@@ -1,0 +1,152 @@
+"""Schedules as an xlsx workbook. Several stand one below the other on each sheet."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from problems.errors import InputError
+from problems.golfer.organiser.summary import summary
+from problems.golfer.organiser.timetable import Timetable, timetables
+from problems.sheets import workbook
+from problems.work import Result
+
+MAX_ROWS = 1_048_576
+SUMMARY_WIDTH = 100
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"bold": True, "font_size": 13},
+    "heading": {"bold": True, "bg_color": "#E4EAF1", "bottom": 1},
+    "centred": {"align": "center"},
+    "left": {"align": "left"},
+    "upright": {"rotation": 90, "align": "center"},
+    "ruled": {"top": 1},
+    "boxed": {"border": 1, "border_color": "#D0D0D0"},
+    "bold": {"bold": True},
+    "marked": {"bg_color": "#FFF0B3"},
+    "blank": {"bg_color": "#BBBBBB"},
+    "wrapped": {"text_wrap": True, "valign": "top"},
+}
+
+
+class Cell(NamedTuple):
+    value: str | int
+    styles: str = ""
+
+
+Rows = Iterator[list[Cell]]
+
+
+def write_xlsx(results: Sequence[Result]) -> bytes:
+    tables, file = list(timetables(results)), io.BytesIO()
+    longest = max((len(str(name)) for table in tables for name in table.event.names), default=0)
+    wide = min(40, max(10, longest + 2))
+    with workbook(file, in_memory=True) as book:
+        writer = _Writer(book, tables)
+        writer.sheet("By round", _by_round, [8, 10, wide])
+        writer.sheet("By person", _by_person, [wide, 10])
+        met = writer.sheet("Who met whom", _who_met_whom, [wide, 3.5])
+        met.hide_gridlines(0)
+        if len(tables) == 1:
+            met.set_row(0, 6 * wide)
+        writer.sheet("Summary", _summary, [SUMMARY_WIDTH])
+    return file.getvalue()
+
+
+class _Writer:
+    def __init__(self, book: Any, tables: Sequence[Timetable]) -> None:
+        self._book, self._tables = book, tables
+        self._formats: dict[str, Any] = {}
+
+    def sheet(
+        self, name: str, rows_of: Callable[[Timetable], Rows], widths: Sequence[float]
+    ) -> Any:
+        """The last of the widths goes for all further columns."""
+        sheet, columns = self._book.add_worksheet(name), len(widths)
+        for row, cells in enumerate(self._stacked(rows_of)):
+            if row == MAX_ROWS:
+                raise InputError("these schedules do not fit in a workbook; write a .csv file")
+            columns = max(columns, len(cells))
+            for column, cell in enumerate(cells):
+                self._write(sheet, row, column, cell)
+            if cells and cells[0].styles == "wrapped":
+                sheet.set_row(row, min(409, 15 * (len(str(cells[0].value)) // SUMMARY_WIDTH + 2)))
+        for column in range(columns):
+            sheet.set_column(column, column, widths[min(column, len(widths) - 1)])
+        if len(self._tables) == 1 and len(widths) > 1:
+            sheet.freeze_panes(1, len(widths) - 1)
+            sheet.repeat_rows(0)
+        sheet.fit_to_pages(1, 0)
+        return sheet
+
+    def _stacked(self, rows_of: Callable[[Timetable], Rows]) -> Iterable[list[Cell]]:
+        for table in self._tables:
+            if len(self._tables) == 1:
+                yield from rows_of(table)
+            else:
+                yield from ([Cell(table.title, "title")], *rows_of(table), [])
+
+    def _write(self, sheet: Any, row: int, column: int, cell: Cell) -> None:
+        value, styles = cell
+        if value == styles == "":
+            return
+        if styles not in self._formats:
+            merged = {key: each for style in styles.split() for key, each in _STYLES[style].items()}
+            self._formats[styles] = self._book.add_format(merged)
+        style = self._formats[styles]
+        if isinstance(value, int) or not value:
+            sheet.write(row, column, value, style)
+        elif value.startswith("<r>"):  # XlsxWriter would take the whole for its own XML.
+            sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:], style)
+        else:
+            sheet.write_string(row, column, value, style)
+
+
+def _by_round(table: Timetable) -> Rows:
+    width = max(
+        len(line.seats) for lines in table.rounds for line in lines if isinstance(line.label, int)
+    )
+    yield [
+        Cell("Round", "heading centred"),
+        Cell("Group", "heading centred"),
+        *(Cell(f"Player {seat + 1}", "heading") for seat in range(width)),
+    ]
+    for number, lines in enumerate(table.rounds, 1):
+        for label, seats in lines:
+            ruled = " ruled" * (label == 1)
+            names = [
+                Cell(seat.name, f"left{ruled}{' bold' * seat.leads}{' marked' * seat.meets_again}")
+                for seat in seats
+            ]
+            names += [Cell("", ruled)] * (-len(names) % width)
+            for first in range(0, len(names), width):
+                place = [Cell(number, f"centred{ruled}"), Cell(label, f"centred{ruled}")]
+                yield place + names[first : first + width]
+
+
+def _by_person(table: Timetable) -> Rows:
+    rounds = (Cell(f"Round {number + 1}", "heading centred") for number in range(len(table.rounds)))
+    yield [Cell("Player", "heading"), *rounds]
+    for name, places in table.by_person():
+        yield [Cell(name, "left boxed"), *(Cell(place, "centred boxed") for place in places)]
+
+
+def _who_met_whom(table: Timetable) -> Rows:
+    names = table.event.names
+    yield [Cell("Times met", "heading"), *(Cell(name, "heading upright") for name in names)]
+    for player, name in enumerate(names):
+        cells = [Cell(name, "left boxed")]
+        for other in range(len(names)):
+            pair = (min(player, other), max(player, other))
+            times = len(table.meetings.get(pair, ()))
+            styles = (
+                " blank"
+                if other == player
+                else " marked" * (times > 1 and not table.is_party(pair))
+            )
+            cells.append(Cell(times or "", f"centred{styles}" if times or styles else ""))
+        yield cells
+
+
+def _summary(table: Timetable) -> Rows:
+    legend = "Leaders are in bold. " * bool(table.event.leaders) + "Yellow marks a repeat."
+    return ([Cell(paragraph, "wrapped")] for paragraph in [*summary(table), legend])
