@@ -164,8 +164,9 @@ class IntModel(Model[Domains]):
         lows, highs, holes = state._lows, state._highs, state._holes
         index = next((each for each in self._first if lows[each] != highs[each]), None)
         if index is None:
-            sizes = zip(map(operator.sub, highs, lows), holes, range(len(lows)), strict=True)
-            _, index = min((span - gaps.bit_count(), each) for span, gaps, each in sizes if span)
+            spans = map(operator.sub, highs, lows)
+            spare = list(map(operator.sub, spans, map(int.bit_count, holes)))
+            index = spare.index(min(filter(None, spare)))
         name, low, high = self._names[index], lows[index], highs[index]
         if high - low - holes[index].bit_count() < _MOST_VALUES_TRIED_SINGLY:
             return [Choice(index, name, value, value) for value in state._candidates(index)]

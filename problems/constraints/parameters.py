@@ -96,7 +96,8 @@ def _parameter(owner: str, declared: inspect.Parameter) -> Parameter:
     if kind is _REQUIRED:
         raise TypeError(f"{owner}: give the parameter {name} a type, as in `{name}: int`")
     words = [each for each in extras if isinstance(each, str)]
-    words += [] if default is _REQUIRED else [f"[default: {default}]"]
+    if not any(default is each for each in (_REQUIRED, None, False)):
+        words.append(f"[default: {default}]")
     positional = declared.kind is declared.POSITIONAL_OR_KEYWORD and kind is not bool
     shape = Shape.FLAG if kind is bool and default is False else Shape.TEXT
     if kind is FileText:

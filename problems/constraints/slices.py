@@ -16,6 +16,7 @@ _BRANCHING, _RESTARTS = "branching", "restarts"
 _NODES_TO_SPLIT = 100
 _DEAD_ENDS_PER_RESTART = 50
 _LONGEST_GRACE = 15.0
+_SHORT_PATH = 50
 
 
 def first_unit(search: Search) -> Unit:
@@ -51,7 +52,7 @@ def split(model: Model[Any], search: Search, place: Place, parts: int) -> Outcom
 def run_branch(model: Model[Any], search: Search, place: Place, slice_: Slice) -> Outcome:
     walk = Walk(model)
     _replay(walk, place, slice_)
-    found = gather(walk, search.goal, slice_.solutions, slice_.clock.expired)
+    found = gather(walk, search.goal, slice_.solutions, lambda: _time_is_up(walk, slice_))
     outcome = _hand_back(walk, search, *found, slice_.branches)
     if outcome.units and search.goal is Goal.ONE and search.strategy is Strategy.AUTO:
         # One attempt for each fruitless slice gives restarts half of the time at most.
@@ -62,7 +63,7 @@ def run_branch(model: Model[Any], search: Search, place: Place, slice_: Slice) -
 
 def run_attempt(model: Model[Any], search: Search, payload: Any, slice_: Slice) -> Outcome:
     """Search in shuffled order, starting again after ever more dead ends."""
-    seed, restart, clock = payload["seed"], payload["restart"], slice_.clock
+    seed, restart = payload["seed"], payload["restart"]
     walk = Walk(model, derive_seed(seed, restart))
     _replay(walk, payload["place"], slice_)
     walk.dead_ends = payload["dead_ends"]
@@ -76,7 +77,7 @@ def run_attempt(model: Model[Any], search: Search, payload: Any, slice_: Slice) 
         if walk.dead_ends >= _DEAD_ENDS_PER_RESTART * _luby(restart):
             restart += 1
             walk = Walk(model, derive_seed(seed, restart))
-        if clock.expired():
+        if _time_is_up(walk, slice_):
             break
     if search.strategy is not Strategy.RESTARTS:
         return Outcome()
@@ -95,6 +96,14 @@ def _luby(term: int) -> int:
     while term & (term + 1):
         term -= (1 << (term.bit_length() - 1)) - 1
     return (term + 1) // 2
+
+
+def _time_is_up(walk: Walk[Any], slice_: Slice) -> bool:
+    """In a long dive, a replay would repeat most of the work, so the walk asks to carry on."""
+    if not slice_.clock.expired():
+        return False
+    diving = walk.nodes < 3 * (walk.depth - _SHORT_PATH)
+    return not (diving and slice_.renew())
 
 
 def _replay(walk: Walk[Any], place: Place, slice_: Slice) -> None:

@@ -10,7 +10,7 @@ states and the same lists, so that the positions mean what they meant.
 """
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import Any, Generic, TypedDict
@@ -62,7 +62,11 @@ class Walk(Generic[StateT]):
         self._constraints = list(model.constraints())
         self._levels: list[Level] = []
         self.finished = False
-        self.dead_ends = 0
+        self.nodes = self.dead_ends = 0
+
+    @property
+    def depth(self) -> int:
+        return len(self._levels)
 
     @property
     def open_alternatives(self) -> int:
@@ -71,6 +75,7 @@ class Walk(Generic[StateT]):
     def step(self) -> list[StateT]:
         """Visit one node. Returns its state if that is a solution."""
         logger = self._logger
+        self.nodes += 1
         try:
             state = self._visit(logger)
             if not self.model.done(state):
@@ -176,18 +181,19 @@ class Walk(Generic[StateT]):
         if not levels:
             return ROOT
         *above, last = levels
-        marks = [level.mark(with_state=level.taken + 1 < level.end) for level in above]
-        marks.append(last.mark(with_state=True))
-        # Equal choices may still be applied differently: "0 or 1, for any cell that is open".
-        coming = last.choices[last.taken : min(last.end, last.taken + _CHILDREN_COMPARED)]
-        marks += (self._mark_of_child(last.state, choice) for choice in coming)
+        marks = [mark for level in above for mark in self._marks(level, level.taken + 1, 1)]
+        marks += self._marks(last, last.taken, _CHILDREN_COMPARED)
         return Place(path=[[level.taken, level.end] for level in levels], course=fingerprint(marks))
 
-    def _mark_of_child(self, parent: StateT, choice: Any) -> str:
-        try:
-            return fingerprint(self._child(parent, choice))
-        except Contradiction:
-            return ""
+    def _marks(self, level: Level, first: int, children: int) -> Iterator[str]:
+        """Equal choices may still be applied differently ("0 or 1, for any cell that is open"),
+        so the states that the next few lead to are marked as well."""
+        yield level.mark(with_state=first < level.end)
+        for choice in level.choices[first : min(level.end, first + children)]:
+            try:
+                yield fingerprint(self._child(level.state, choice))
+            except Contradiction:
+                yield ""
 
 
 def _diverged() -> Diverged:
