@@ -44,6 +44,10 @@ def names() -> list[str]:
     return list(dict.fromkeys([*BUILT_IN, *_plugins(), *_loaded]))
 
 
+def knows(name: str) -> bool:
+    return name in BUILT_IN or name in _loaded or name in _plugins()
+
+
 def named(name: str) -> Problem[Any]:
     if name not in _loaded:
         if name in BUILT_IN:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from problems import registry
 from storage import control, overview
 from storage.database import Database, patiently
 from storage.overview import Progress
@@ -43,7 +44,7 @@ class Waiter:
     def _look(self, on_progress: Callable[[Progress], None] | None) -> bool:
         if not overview.is_open(self._database, self._scope):
             return False
-        if not self._pool and _since(self._surveyed_at) > _SURVEY_SECONDS:
+        if _since(self._surveyed_at) > _SURVEY_SECONDS:
             self._survey()
         if self._pool:
             self._pool.tend()
@@ -57,9 +58,13 @@ class Waiter:
         control.end_overdue(self._database)
         needs = overview.needs(self._database, self._scope)
         self._why_waiting = overview.unserved(self._database, self._scope, needs)
-        if needs and self._processes and (self._eager or self._why_waiting):
-            pool = LocalPool(self._database, self._processes, list(needs), self._scope, 3.0)
-            self._pool, self._why_waiting = self._cleanup.enter_context(pool), None
+        if self._processes and (self._eager or self._why_waiting):
+            # A batch can gain jobs of other problems, and hold some that this machine lacks.
+            runnable = {name for name in needs if registry.knows(name)}
+            if runnable - set(self._pool.upkeep.post.versions if self._pool else ()):
+                self._cleanup.close()
+                pool = LocalPool(self._database, self._processes, runnable, self._scope, 3.0)
+                self._pool, self._why_waiting = self._cleanup.enter_context(pool), None
         self._surveyed_at = time.monotonic()
 
 

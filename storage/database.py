@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -95,6 +96,11 @@ def patiently(action: Callable[[], T], give_up: Callable[[], bool] = lambda: Fal
                 log.warning("%s; trying again", error)
             time.sleep(pause)
             pause = min(2 * pause, 2.0)
+
+
+def upsert(dialect: str, table: type) -> Any:
+    """An INSERT that takes ON CONFLICT. The dialect that is not in use is never imported."""
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
 
 
 def _parsed(text: str) -> URL:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, case, insert, select, text
-from sqlalchemy.dialects import postgresql, sqlite
 
 from storage.account import Account
 from storage.books import Books, chunks
 from storage.columns import Encoded, Now
-from storage.database import Database
+from storage.database import Database, upsert
 from storage.precedents import Precedent
 from storage.report import Report
 from storage.scope import Scope
@@ -45,9 +44,8 @@ def _lock_batch(connection: Connection, name: str, until: datetime | None, now: 
     """Holding the batch keeps other submissions' ids out of this one's range."""
     deadline = until.timestamp() if until else None
     still_ahead = case((BatchRow.deadline > now.timestamp(), BatchRow.deadline))
-    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
     batch_id: int = connection.execute(
-        dialect.insert(BatchRow)
+        upsert(connection.dialect.name, BatchRow)
         .values(name=name, created_at=now, turn=now.timestamp(), deadline=deadline)
         .on_conflict_do_update(index_elements=["name"], set_={"deadline": deadline or still_ahead})
         .returning(BatchRow.id)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import BigInteger, Double, ForeignKey, Index, Text, text
+from sqlalchemy import BigInteger, Double, ForeignKey, Index, Text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
 
 from storage.columns import Id, JsonText, Moment
@@ -14,10 +14,6 @@ Tally = Annotated[int, mapped_column(server_default="0")]
 Document = Annotated[Any, mapped_column(JsonText)]
 
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
-
-
-def _only_where(condition: str) -> dict[str, Any]:
-    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
 
 
 class Base(DeclarativeBase):
@@ -129,7 +125,7 @@ class UnitRow(Base):
     __table_args__ = (
         Index("units_in_turn", "batch_id", "state", "priority", "due", "id"),
         Index("units_by_job", "job_id"),
-        Index("units_leased", "lease_ends", **_only_where("lease_ends IS NOT NULL")),
+        Index("units_leased", "lease_ends"),
     )
 
     id: Mapped[Key]

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, case, update
-from sqlalchemy.dialects import postgresql, sqlite
 
 from storage.columns import Now
+from storage.database import upsert
 from storage.states import STANDINGS
 from storage.tables import BatchRow, EffortRow
 
@@ -43,8 +44,9 @@ _UPDATE_BATCH = (
 )
 
 
-def _add_effort(insert: Any) -> Any:
-    statement = insert(EffortRow)
+@cache
+def _add_effort(dialect: str) -> Any:
+    statement = upsert(dialect, EffortRow)
     return statement.on_conflict_do_update(
         index_elements=["batch_id", "worker_id"],
         set_={
@@ -52,9 +54,6 @@ def _add_effort(insert: Any) -> Any:
             "solver_seconds": EffortRow.solver_seconds + statement.excluded.solver_seconds,
         },
     )
-
-
-_ADD_EFFORT = {"sqlite": _add_effort(sqlite.insert), "postgresql": _add_effort(postgresql.insert)}
 
 
 def record_changes(
@@ -70,6 +69,6 @@ def record_changes(
         if worker_id and change.slices:
             effort = {"slices": change.slices, "solver_seconds": change.seconds}
             connection.execute(
-                _ADD_EFFORT[connection.dialect.name],
+                _add_effort(connection.dialect.name),
                 {"batch_id": batch_id, "worker_id": worker_id, **effort},
             )

@@ -35,7 +35,10 @@ class Toy(Problem):
     )
 
     def read(self, inputs):
-        """`cost` is the seconds of CPU that each number takes; below zero, of sleep."""
+        """`cost` is the seconds of CPU that each number takes; below zero, of sleep.
+
+        The `fault` strikes at the number `fault_at`, unless the file `unless` exists.
+        """
         for size in whole_numbers("size", inputs["size"]):
             instance = DEFAULTS | dict(inputs) | {"size": size}
             numbers = {key: int(instance[key]) for key in ("step", "fault_at", "optimise")}
@@ -91,6 +94,10 @@ class Toy(Problem):
                 raise ValueError("the toy broke")
             case "hang":
                 time.sleep(3600)
+            case "stall":
+                Path(f"{instance['unless']}.{os.getpid()}").touch()
+                while not Path(instance["unless"]).exists():
+                    time.sleep(0.02)
             case "lie":
                 found.append(-1)
 

@@ -1,5 +1,7 @@
 """The `solvefarm` command. Its modules import the farm only once a command runs, to start fast."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -28,6 +30,10 @@ for module in (solve, worker, status, history, archive, control, serve):
 
 
 def main() -> NoReturn:
+    # Most objects are modules, or jobs on their way to the database. Looking among them for
+    # garbage at Python's usual pace, and once more on exit, takes a quarter of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     log_to_terminal()
     try:
         code = solvefarm.main(prog_name="solvefarm", standalone_mode=False) or Exit.ANSWERED

@@ -28,6 +28,8 @@ def present(jobs: Sequence[Job], as_json: bool, output: Path | None, unreadable:
             print(json.dumps(job.as_json()))
         else:
             show("\n" * bool(number) + in_words(job))
+            if job.error:
+                show(f"For the traceback: solvefarm show {job.id}")
     if len(jobs) + unreadable > 1:
         say(f"{counted(len(jobs), 'job')}: {summary({**tally, 'unreadable': unreadable})}")
     if output:

@@ -238,13 +238,7 @@ def _create_tables() -> None:
     )
     op.create_index("units_by_job", "units", ["job_id"])
     op.create_index("units_in_turn", "units", ["batch_id", "state", "priority", "due", "id"])
-    op.create_index(
-        "units_leased",
-        "units",
-        ["lease_ends"],
-        sqlite_where=sa.text("lease_ends IS NOT NULL"),
-        postgresql_where=sa.text("lease_ends IS NOT NULL"),
-    )
+    op.create_index("units_leased", "units", ["lease_ends"])
     op.create_table(
         "placements",
         sa.Column("schedule_id", ID, nullable=False),

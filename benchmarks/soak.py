@@ -1,0 +1,251 @@
+"""Runs counts through a real farm while breaking it at random, then checks every count.
+
+    python -m benchmarks.soak --minutes 20 --seed 1
+
+Needs root, redis-server and PostgreSQL: each worker is a host in a network namespace of its own.
+"""
+
+import argparse
+import os
+import random
+import signal
+import statistics
+import sys
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+
+import psutil
+import redis
+
+from solvefarm import FarmError
+from tests.network import Network
+from tests.rig import Rig
+from tests.services import PostgresServer, RedisServer
+from tests.toy import multiples
+
+GOLFER_COUNTS = {"4-2-7": 416, "5-2-9": 11_672_064}
+HOSTS, PROCESSES, OPEN_JOBS = 3, 2, 4
+PAST_A_LEASE = 20
+
+
+class Soak:
+    def __init__(self, rig, network, broker, database, dice):
+        self.rig, self.network, self.dice = rig, network, dice
+        self.broker, self.database = broker, database
+        self.workers = {network.add_host(): None for _ in range(HOSTS)}
+        for host in self.workers:
+            self.start_worker(host).wait_for("Worker ready")
+        self.healing = {}
+        """What to undo, by host, with the time for it."""
+        self.recoveries = []
+        self.samples = []
+        self.submitted = 0
+
+    def start_worker(self, host):
+        arguments = ("worker", "-c", PROCESSES, "--problem", "toy", "--problem", "golfer")
+        self.workers[host] = self.rig.start(*arguments, prefix=self.network.prefix(host))
+        return self.workers[host]
+
+    # Faults. The first host is spared all but the shared ones, so that it shows any slow leak.
+
+    def kill_a_child(self, host):
+        with suppress(psutil.Error, IndexError):
+            self.dice.choice(psutil.Process(self.workers[host].pid).children()).kill()
+
+    def kill_a_worker(self, host):
+        self.workers[host].kill_all()
+        self.time_recovery(self.workers[host].pid)
+        self.start_worker(host)
+
+    def stop_a_worker(self, host):
+        worker = self.workers[host]
+        worker.terminate()
+        self.heal_later(host, 8, lambda: (worker.kill_all(), self.start_worker(host)))
+
+    def freeze_a_worker(self, host):
+        worker = self.workers[host]
+        worker.signal_all(signal.SIGSTOP)
+        self.time_recovery(worker.pid)
+        self.heal_later(host, PAST_A_LEASE, lambda: worker.signal_all(signal.SIGCONT))
+
+    def cut_off_a_host(self, host):
+        self.network.cut(host)
+        self.time_recovery(self.workers[host].pid)
+        self.heal_later(host, PAST_A_LEASE, lambda: self.network.mend(host))
+
+    def flush_redis(self, _):
+        self.broker.flush()
+
+    def double_the_messages(self, _):
+        with self.broker.client() as client:
+            for queue in client.keys("solvefarm.*"):
+                for message in client.lrange(queue, 0, -1):
+                    client.lpush(queue, message)
+
+    def restart_redis(self, _):
+        self.broker.kill()
+        self.submit()
+        time.sleep(self.dice.uniform(0, 3))
+        self.broker.start()
+
+    def freeze_redis(self, _):
+        os.kill(self.broker.pid, signal.SIGSTOP)
+        time.sleep(self.dice.uniform(1, 7))
+        os.kill(self.broker.pid, signal.SIGCONT)
+
+    def crash_postgresql(self, _):
+        self.database.kill()
+        time.sleep(self.dice.uniform(0, 3))
+        self.database.start()
+
+    def kill_a_submitter(self, _):
+        self.submitted += 1
+        options = ("--goal", "count", "--fresh", "--batch", f"halved-{self.submitted}")
+        submitter = self.rig.start("submit", "toy", "--size", "1..50", *options)
+        time.sleep(self.dice.uniform(0.4, 2.0))
+        submitter.kill_all()
+
+    def kill_everything(self):
+        self.heal(everything=True)
+        for worker in self.workers.values():
+            worker.kill_all()
+        for server in (self.broker, self.database):
+            server.kill()
+            server.start()
+        for host in self.workers:
+            self.start_worker(host)
+
+    FAULTS = (
+        *(kill_a_child, kill_a_worker, stop_a_worker, freeze_a_worker, cut_off_a_host),
+        *(flush_redis, double_the_messages, restart_redis, freeze_redis, crash_postgresql),
+        kill_a_submitter,
+    )
+
+    def heal_later(self, host, seconds, undo):
+        self.healing[host] = (time.monotonic() + seconds, undo)
+
+    def heal(self, everything=False):
+        for host, (moment, undo) in list(self.healing.items()):
+            if everything or time.monotonic() > moment:
+                undo()
+                del self.healing[host]
+
+    def time_recovery(self, pid):
+        """Note how long it is until the units that this worker held have been claimed again."""
+        struck = time.monotonic()
+
+        def watch():
+            query = "SELECT u.id, u.token FROM units u JOIN workers w ON w.id = u.worker_id"
+            time.sleep(0.5)  # A commit that was on its way still arrives.
+            lost = dict(self.rig.sql(f"{query} WHERE w.pid = :pid", pid=pid))
+            while lost:
+                time.sleep(0.25)
+                tokens = dict(self.rig.sql("SELECT id, token FROM units"))
+                lost = {u: old for u, old in lost.items() if tokens.get(u, "gone") in (old, None)}
+                if not lost:
+                    self.recoveries.append(time.monotonic() - struck)
+
+        threading.Thread(target=watch, daemon=True).start()
+
+    def submit(self):
+        self.submitted += 1
+        options = {"goal": "count", "fresh": True, "batch": f"soak-{self.submitted % 3}"}
+        if self.submitted % 4:
+            self.rig.count(self.dice.randrange(1500, 3000), cost=-0.02, **options)
+        else:
+            groups, _, rounds = ("5-2-9" if self.submitted % 16 == 0 else "4-2-7").split("-")
+            size = {"groups": groups, "size": 2, "rounds": rounds}
+            self.rig.farm.submit("golfer", **size, strategy="branch", **options)
+
+    def open_jobs(self):
+        return self.rig.sql("SELECT coalesce(sum(open_jobs), 0) FROM batches")[0][0]
+
+    def sample(self):
+        spared = psutil.Process(next(iter(self.workers.values())).pid)
+        with suppress(psutil.Error, redis.RedisError), self.broker.client() as client:
+            memory = max(each.memory_info().rss for each in [spared, *spared.children()])
+            self.samples.append((memory / 1e6, client.info("memory")["used_memory"] / 1e6))
+
+    def run(self, seconds, between_faults):
+        faults, end = Counter(), time.monotonic() + seconds
+        while time.monotonic() < end:
+            pause = time.monotonic() + self.dice.uniform(0, 2 * between_faults)
+            while time.monotonic() < pause:
+                self.heal()
+                with suppress(FarmError):
+                    if self.open_jobs() < OPEN_JOBS:
+                        self.submit()
+                time.sleep(0.3)
+            self.sample()
+            fault, host = self.dice.choice(self.FAULTS), self.dice.choice(list(self.workers)[1:])
+            if host not in self.healing:
+                fault(self, host)
+                faults[fault.__name__] += 1
+        self.kill_everything()
+        faults["kill_everything"] += 1
+        patience = time.monotonic() + 300
+        while self.open_jobs() and time.monotonic() < patience:
+            time.sleep(1)
+        return faults
+
+
+def wrong_counts(rig):
+    for batch in rig.sql("SELECT name FROM batches"):
+        jobs = rig.farm.results(batch[0])
+        if batch[0].startswith("halved") and len(jobs) != 50:
+            yield f"{batch[0]} was stored with {len(jobs)} of its 50 jobs"
+        for job in jobs:
+            known = GOLFER_COUNTS.get(job.name) or multiples(job.instance["size"])
+            if (job.state, job.solution_count, job.exhausted) != ("done", known, True):
+                yield f"job {job.id}, {job.state}: {job.solution_count} of {known} ({job.reason})"
+
+
+def report(soak, faults, minutes):
+    rig, wrong = soak.rig, list(wrong_counts(soak.rig))
+    ((jobs, slices),) = rig.sql("SELECT count(*), sum(slices) FROM jobs")
+    tables = ("units", "solutions", "efforts", "workers")
+    rows = ", ".join(f"{rig.sql(f'SELECT count(*) FROM {t}')[0][0]:,} {t}" for t in tables)
+    quarter = max(1, len(soak.samples) // 4)
+    early, late = (
+        [statistics.median(column) for column in zip(*part, strict=True)]
+        for part in (soak.samples[:quarter], soak.samples[-quarter:])
+    )
+    times = soak.recoveries or [float("nan")]
+    kinds = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in faults.most_common())
+    print("| Measure | Result |\n|---|---|")
+    print(f"| Faults in {minutes:g} minutes | {faults.total()}: {kinds} |")
+    print(
+        f"| Jobs with the exact count | {jobs - len(wrong):,} of {jobs:,}, in {slices:,} slices |"
+    )
+    print(
+        f"| Lost units running again | median {statistics.median(times):.1f} s, "
+        f"worst {max(times):.1f} s, of {len(soak.recoveries)} losses |"
+    )
+    print(f"| Largest worker process, first and last quarter | {early[0]:.0f}, {late[0]:.0f} MB |")
+    print(f"| Redis, first and last quarter | {early[1]:.2f}, {late[1]:.2f} MB |")
+    print(f"| Rows at the end | {rows} |")
+    print(*wrong, sep="\n")
+    return bool(wrong)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--minutes", type=float, default=20)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--between-faults", type=float, default=6, metavar="SECONDS")
+    options = parser.parse_args()
+    with (
+        Network() as network,
+        RedisServer(host=network.HEAD) as broker,
+        PostgresServer(host=network.HEAD) as database,
+        Rig(database.new_database(), broker.url) as rig,
+    ):
+        soak = Soak(rig, network, broker, database, random.Random(options.seed))
+        faults = soak.run(60 * options.minutes, options.between_faults)
+        return report(soak, faults, options.minutes)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

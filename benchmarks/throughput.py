@@ -1,0 +1,93 @@
+"""Sends large batches of small Kakuro through Redis and Celery, on SQLite and on PostgreSQL.
+
+    python -m benchmarks.throughput FOLDER_OF_KAKURO
+
+The folder's puzzles are repeated, with --fresh, to make up each batch.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.targets import Targets
+from solvefarm import Farm
+from tests.farm import Commands
+from tests.services import PostgresServer, RedisServer
+
+PROCESSES = 2
+
+
+def submit(commands, puzzles, jobs, folder):
+    """Returns the seconds and the megabytes that the command took."""
+    listing = folder / "jobs.csv"
+    rows = (f"kakuro,{path}" for path in islice(cycle(puzzles), jobs))
+    listing.write_text("\n".join(["problem,file", *rows]))
+    started = time.perf_counter()
+    process = commands.start("submit", "batch", listing, "--fresh", "--batch", f"b{jobs}")
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    assert status == 0, process.log
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
+
+
+def run_batch(commands, puzzles, jobs, folder):
+    """Submit to a worker that is ready, and time it all until the last job has ended."""
+    started = time.perf_counter()
+    submitting = submit(commands, puzzles, jobs, folder)
+    with Farm(commands.db, commands.broker) as farm:
+        farm.wait(f"b{jobs}")
+        elapsed = time.perf_counter() - started
+        assert farm.status(f"b{jobs}").batches[0].tally == {"solved": jobs}
+    return elapsed, *submitting
+
+
+def share_in_solvers(commands, seconds=20):
+    """CPU time inside solvers, over the time on the clock of all worker processes."""
+    with Farm(commands.db, commands.broker) as farm:
+        options = {"goal": "count", "time_limit": seconds * PROCESSES / 2, "fresh": True}
+        submission = farm.submit("golfer", groups=6, size=2, rounds="10..11", **options)
+        started = time.perf_counter()
+        jobs = farm.wait(submission)
+        elapsed = time.perf_counter() - started
+        return sum(job.solver_seconds for job in jobs) / (PROCESSES * elapsed)
+
+
+def measure(targets, name, commands, puzzles, sizes, folder):
+    commands.worker("--problem", "kakuro", "--problem", "golfer", processes=PROCESSES)
+    small, large = sizes
+    first, *_ = run_batch(commands, puzzles, small, folder)
+    targets.at_least(f"{name}: {small:,} jobs, submit to end", small / first, 500, "{:,.0f} jobs/s")
+    second, seconds, megabytes = run_batch(commands, puzzles, large, folder)
+    targets.at_most(f"{name}: submitting {large:,} jobs", seconds, 30, "{:.1f} s")
+    targets.at_most(f"{name}: its memory", megabytes, 500, "{:.0f} MB")
+    growth = (second / large) / (first / small)
+    targets.at_most(f"{name}: time per job, {large:,} against {small:,}", growth, 1.5, "{:.2f}×")
+    share = share_in_solvers(commands)
+    targets.at_least(f"{name}: worker time inside solvers, long jobs", share, 0.95, "{:.1%}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("puzzles", type=Path)
+    parser.add_argument("--sizes", type=int, nargs=2, default=(10_000, 100_000))
+    parser.add_argument("--only", choices=("SQLite", "PostgreSQL"))
+    options = parser.parse_args()
+    puzzles, targets = sorted(options.puzzles.resolve().iterdir()), Targets()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        RedisServer() as broker,
+        PostgresServer() as server,
+    ):
+        urls = {"SQLite": f"sqlite:///{folder}/farm.db", "PostgreSQL": server.new_database()}
+        for name in [options.only] if options.only else urls:
+            with Commands(urls[name], broker.url) as commands:
+                measure(targets, name, commands, puzzles, options.sizes, Path(folder))
+    return targets.missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
