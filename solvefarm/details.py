@@ -38,11 +38,11 @@ class Details:
         }
         if origin:
             facts |= {
-                "Answered": local(origin.found_at),
+                "Found": local(origin.found_at) if job.solutions or job.best else None,
                 "Method": f"{origin.method} ({origin.recipe})" if origin.recipe else origin.method,
                 "Seed": str(job.seed if origin.seed is None else origin.seed),
                 "Version": origin.version,
-                "Host": origin.host or "the submitter; no worker was needed",
+                "Host": origin.host,
             }
         return {label: value for label, value in facts.items() if value}
 
@@ -62,18 +62,18 @@ class Details:
 
 def details(database: Database, job_id: int, solutions: int | None = None) -> Details:
     """With at most so many of its solutions."""
-    batch_id = scope.of_job(database, job_id).batch_id
+    scope.of_job(database, job_id)  # Raises NotFound.
     (job,) = history.read(database, [job_id], solutions)
     improvements = findings.improvements(database, job_id)
     origins = [origin for _, origin in findings.solutions(database, job_id, 0, 1)]
     origins += [each.origin for each in improvements[-1:]]
     if not origins and job.finished_at:
-        origins = [_of_verdict(database, job, batch_id, job.finished_at)]
+        origins = [_of_verdict(database, job, job.finished_at)]
     return Details(job, improvements, next(iter(origins), None))
 
 
-def _of_verdict(database: Database, job: Job, batch_id: int, when: datetime) -> Origin:
+def _of_verdict(database: Database, job: Job, when: datetime) -> Origin:
     """A proof is spread over many slices, and workers are recorded only for its whole batch."""
-    places = findings.workplaces(database, batch_id) if job.units else []
+    places = findings.workplaces(database, job.id, searched=job.units > 0)
     versions, hosts = (", ".join(sorted({place[i] for place in places})) for i in (0, 1))
     return Origin(job.method or "none", None, None, versions or None, hosts or None, when)

@@ -1,8 +1,7 @@
 """The most rounds ever stored for each number of groups and group size."""
 
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
-from itertools import chain
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, replace
 
 from problems import registry
 from problems.errors import NotFound
@@ -23,6 +22,8 @@ class Cell:
     size: int
     best: Champion | None
     """None where a batch tried this size and found no schedule without a repeat."""
+    optimal: bool = False
+    """Counting, a theorem or a job's complete search rules out one more round."""
 
     @property
     def players(self) -> int:
@@ -38,12 +39,6 @@ class Cell:
         return most_rounds(Instance(self.players, self.groups))
 
     @property
-    def optimal(self) -> bool:
-        """Whether counting or a theorem rules out one more round."""
-        theorem = known_objection(Instance(self.players, self.groups), self.rounds + 1)
-        return self.rounds == self.upper_bound or theorem is not None
-
-    @property
     def share(self) -> float:
         return self.rounds / (self.upper_bound or self.rounds or 1)
 
@@ -57,7 +52,7 @@ class Cell:
 def ever(
     database: Database, groups: Collection[int] | None = None, sizes: Collection[int] | None = None
 ) -> list[Cell]:
-    cells = _cells({each.family: each for each in findings.champions(database, GOLFER)})
+    cells = _cells(database, {each.family: each for each in findings.champions(database, GOLFER)})
     return [
         cell
         for cell in cells
@@ -68,7 +63,7 @@ def ever(
 def of_batch(database: Database, batch_id: int) -> list[Cell]:
     tried = dict.fromkeys(summaries.families(database, batch_id, GOLFER))
     found = findings.champions(database, GOLFER, batch_id) if tried else []
-    return _cells(tried | {each.family: each for each in found})
+    return _cells(database, tried | {each.family: each for each in found})
 
 
 def best(database: Database, groups: int, size: int) -> tuple[Cell, Result]:
@@ -84,30 +79,37 @@ def best(database: Database, groups: int, size: int) -> tuple[Cell, Result]:
 def result_of(database: Database, cell: Cell) -> Result:
     assert cell.best
     entry = plain_entry(cell.best.family, cell.rounds)
-    schedule = numbered(findings.schedule(database, cell.best.schedule_id))
+    schedule = findings.schedule(database, cell.best.schedule_id)
     return Result(entry.name, entry.instance, Verdict.SOLVED, [schedule])
 
 
 def plain_entry(family: str, rounds: int) -> Entry:
-    """The instance that a family's schedule solves, whatever else its job asked for."""
+    """The instance that a family's schedule of so many rounds solves."""
     groups, size = family.split("-")
     (entry,) = registry.named(GOLFER).read({"groups": groups, "size": size, "rounds": rounds})
     assert isinstance(entry, Entry)
     return entry
 
 
-def numbered(schedule: Json) -> Json:
-    """The schedule with numbers for its players, if they have names."""
-    players = list(chain.from_iterable(schedule[0]))
-    if all(isinstance(player, int) for player in players):
-        return schedule
-    numbers = {player: number for number, player in enumerate(players, 1)}
-    return [[[numbers[player] for player in group] for group in groups] for groups in schedule]
-
-
-def _cells(bests: dict[str, Champion | None]) -> list[Cell]:
+def _cells(database: Database, bests: Mapping[str, Champion | None]) -> list[Cell]:
+    impossible = _impossible_rounds(database) if bests else set()
     cells = []
     for family, champion in bests.items():
         groups, size = map(int, family.split("-"))
-        cells.append(Cell(groups, size, champion))
+        cell = Cell(groups, size, champion)
+        optimal = champion is not None and (
+            cell.rounds == cell.upper_bound
+            or (family, cell.rounds + 1) in impossible
+            or known_objection(Instance(cell.players, groups), cell.rounds + 1) is not None
+        )
+        cells.append(replace(cell, optimal=optimal))
     return sorted(cells, key=lambda cell: (cell.size, cell.groups))
+
+
+def _impossible_rounds(database: Database) -> set[tuple[str, int]]:
+    """By family: the rounds that a job asked for in vain, or one more than its optimum."""
+    load = registry.named(GOLFER).load
+    return {
+        (family, load(instance).rounds or (level or 0) + 1)
+        for family, instance, level in findings.proofs(database, GOLFER)
+    }

@@ -54,7 +54,7 @@ class Verifier:
         if stored.instance is None:
             entry = golfer_table.plain_entry(str(stored.family), stored.level or 0)
             instance = _loaded(stored.problem, json.dumps(entry.instance))
-            registry.named(stored.problem).check(instance, golfer_table.numbered(solution))
+            registry.named(stored.problem).check(instance, solution)
             return
         instance = _loaded(stored.problem, stored.instance)
         rating = registry.named(stored.problem).rate(instance, solution)

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Select, func, select
 
-from problems.work import Json
+from problems.work import Json, Verdict
 from storage.database import Database
 from storage.scope import MAX_ID
-from storage.tables import EffortRow, JobRow, ScheduleRow, SolutionRow, WorkerRow
+from storage.tables import EffortRow, InstanceRow, JobRow, ScheduleRow, SolutionRow, WorkerRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Origin:
     recipe: str | None
     version: str | None
     host: str | None
-    """Both are the worker's, and None for an answer that the submitter knew without a search."""
+    """Both are the worker's, or the submitter's if no search was needed. Pruning forgets those."""
     found_at: datetime
 
 
@@ -56,12 +56,13 @@ def _with_origin(table: type[SolutionRow | ScheduleRow], *columns: Any) -> Selec
             table.method,
             table.seed,
             table.recipe,
-            WorkerRow.version,
-            WorkerRow.host,
+            func.coalesce(WorkerRow.version, InstanceRow.version),
+            func.coalesce(WorkerRow.host, InstanceRow.host),
             table.found_at,
         )
         .select_from(table)
         .outerjoin(WorkerRow, WorkerRow.id == table.worker_id)
+        .outerjoin(InstanceRow, InstanceRow.job_id == table.job_id)
     )
 
 
@@ -98,11 +99,15 @@ def finds(database: Database, job_id: int) -> list[tuple[datetime, int]]:
         return sorted((moment, count) for moment, count in rows)
 
 
-def workplaces(database: Database, batch_id: int) -> list[tuple[str, str]]:
-    """The version and host of the workers that served a batch."""
-    query = select(WorkerRow.version, WorkerRow.host).join(EffortRow).distinct()
+def workplaces(database: Database, job_id: int, searched: bool) -> list[tuple[str, str]]:
+    """The version and host of each worker of a job's batch, or else of the job's submitter."""
+    query = select(InstanceRow.version, InstanceRow.host).where(InstanceRow.job_id == job_id)
+    if searched:
+        batch = select(JobRow.batch_id).where(JobRow.id == job_id).scalar_subquery()
+        query = select(WorkerRow.version, WorkerRow.host).join(EffortRow).distinct()
+        query = query.where(EffortRow.batch_id == batch)
     with database.reading() as connection:
-        return [(*row,) for row in connection.execute(query.where(EffortRow.batch_id == batch_id))]
+        return [(version, host) for version, host in connection.execute(query) if version and host]
 
 
 def champion_ids(*where: Any) -> Select[int]:
@@ -131,6 +136,20 @@ def champions(database: Database, problem: str, batch_id: int | None = None) -> 
     return [
         Champion(key, family, level, job, Origin(*rest)) for key, family, level, job, *rest in rows
     ]
+
+
+def proofs(database: Database, problem: str) -> list[tuple[str, Json, int | None]]:
+    """Family, instance and level of jobs whose search was unsatisfiable or optimal."""
+    level = select(func.max(ScheduleRow.level)).where(ScheduleRow.job_id == JobRow.id)
+    query = (
+        select(JobRow.family, InstanceRow.instance, level.scalar_subquery())
+        .join(InstanceRow, InstanceRow.job_id == JobRow.id)
+        .where(JobRow.problem == problem, JobRow.slices > 0)
+        .where(JobRow.verdict.in_([Verdict.UNSATISFIABLE, Verdict.OPTIMAL]))
+    )
+    with database.reading() as connection:
+        rows = connection.execute(query.distinct())
+        return [(family, instance, level) for family, instance, level in rows if family]
 
 
 def schedule(database: Database, schedule_id: int) -> Json:

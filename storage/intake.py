@@ -1,8 +1,11 @@
 """Stores new jobs: all of a submission, or none of it."""
 
+import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
 
 from sqlalchemy import Connection, case, insert, select, text
 
@@ -62,8 +65,13 @@ def _store_chunk(books: Books, batch_id: int, jobs: Sequence[NewJob]) -> None:
         if job.precedent:
             _follow(account, job.precedent)
     books.save()
-    rows = [{"job_id": job.account.id, "instance": job.instance} for job in jobs]
+    rows = [{"job_id": job.account.id, "instance": job.instance, **_submitter()} for job in jobs]
     books.connection.execute(insert(InstanceRow), rows)
+
+
+@cache
+def _submitter() -> dict[str, str]:
+    return {"host": socket.gethostname(), "version": version("solvefarm")}
 
 
 def _follow(account: Account, earlier: Precedent) -> None:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import func, select
 
-from problems.work import Verdict
 from storage import overview
 from storage.database import Database
 from storage.overview import Batch
 from storage.scope import of_batch
-from storage.states import STANDINGS, State
+from storage.states import STANDINGS
 from storage.tables import BatchRow, EffortRow, JobRow, ScheduleRow, WorkerRow
 
 
@@ -69,23 +68,6 @@ def families(database: Database, batch_id: int, problem: str) -> list[str]:
     query = select(JobRow.family).where(JobRow.batch_id == batch_id, JobRow.problem == problem)
     with database.reading() as connection:
         return [each for each in connection.scalars(query.distinct()) if each]
-
-
-def needing_attention(database: Database, batch_id: int, limit: int) -> list[int]:
-    """Jobs that stopped with no answer, or with one that a puzzle's maker would not want."""
-    concerns: list[ColumnElement[bool]] = [
-        JobRow.state == State.FAILED,
-        (JobRow.state == State.DONE) & (JobRow.verdict == Verdict.UNDECIDED),
-        JobRow.state.in_([State.CANCELLED, State.PAUSED]),
-        JobRow.verdict == Verdict.MULTIPLE,
-        JobRow.verdict == Verdict.UNSATISFIABLE,
-    ]
-    ids: list[int] = []
-    query = select(JobRow.id).where(JobRow.batch_id == batch_id).order_by(JobRow.id)
-    with database.reading() as connection:
-        for concern in concerns:
-            ids += connection.scalars(query.where(concern).limit(limit - len(ids)))
-    return ids
 
 
 def most_improved(database: Database, batch_id: int, limit: int) -> list[int]:

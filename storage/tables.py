@@ -115,6 +115,9 @@ class InstanceRow(Base):
     job_id: Mapped[int] = mapped_column(
         Id, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True
     )
+    host: Mapped[str | None]
+    version: Mapped[str | None]
+    """Both are the submitter's, which finds the answers that need no search."""
     instance: Mapped[Document]
 
 

@@ -119,7 +119,7 @@ def _paragraphs(found: "Details") -> Iterator[str | None]:
     yield job.error
     if found.improvements:
         rows = (
-            [duration(i.solver_seconds), i.summary, i.origin.method, i.origin.host or "submitter"]
+            [duration(i.solver_seconds), i.summary, i.origin.method, i.origin.host or ""]
             for i in found.improvements
         )
         yield table((">After", "Best so far", "Method", "Host"), rows)

@@ -1,6 +1,6 @@
 """The geometry and colours of charts. The macros in parts.html draw them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
@@ -10,11 +10,20 @@ from solvefarm.golfer_table import Cell
 from storage.findings import Improvement
 from storage.history import Job
 
+_ORDER = (
+    *("optimal", "solved", "unique", "feasible", "multiple", "unsatisfiable"),
+    *("undecided", "failed", "cancelled", "paused", "open"),
+)
 OPTIMAL = ("#0f766e", "#ffffff")
 _NOTHING = ("#eceef1", "#5b6472")
 _INK = "#1c2330"
 HEAT_STEPS = ((0.9, "#7fd1bd"), (0.75, "#bfe6c8"), (0.5, "#f6eab0"), (0.0, "#f8cfa8"))
 """The least share of the upper bound for each colour."""
+
+
+def in_order(tally: Mapping[str, int]) -> list[tuple[str, int]]:
+    """So that a progress bar fills from the left, with the answers first."""
+    return [(word, tally[word]) for word in _ORDER if word in tally]
 
 
 def heat(cell: Cell) -> tuple[str, str]:
@@ -52,6 +61,8 @@ def best_so_far(job: Job, improvements: Sequence[Improvement]) -> Curve:
         (each.solver_seconds, -value, each.summary)
         for each, value in zip(improvements, changing, strict=True)
     ]
+    if len(steps) == 1:
+        steps.insert(0, (0.0, -1, "nothing yet"))
     return _curve(steps, job.solver_seconds, "solver time")
 
 

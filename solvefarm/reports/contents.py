@@ -11,7 +11,15 @@ from storage.findings import Improvement
 from storage.history import Job
 from storage.summaries import Machine
 
-_CONCERNS = ("failed", "undecided", "cancelled", "paused", "multiple", "unsatisfiable")
+_CONCERNS = {
+    "failed": ("failed", None),
+    "undecided": ("done", "undecided"),
+    "cancelled": ("cancelled", None),
+    "paused": ("paused", None),
+    "multiple": ("done", "multiple"),
+    "unsatisfiable": ("done", "unsatisfiable"),
+}
+"""The state and verdict of jobs with no answer, or one that a puzzle's maker would not want."""
 
 
 class Contents:
@@ -32,7 +40,11 @@ class Contents:
 
     def attention(self, limit: int) -> list[Job]:
         """The jobs that need it, the gravest first."""
-        ids = summaries.needing_attention(self._database, self._id, limit) if self.concerns else []
+        ids: list[int] = []
+        for word, (state, verdict) in _CONCERNS.items():
+            if word in self.batch.tally and len(ids) < limit:
+                wanted = listing.Filter(self.batch.name, state=state, verdict=verdict)
+                ids += listing.job_ids(self._database, wanted, limit=limit - len(ids))
         return list(history.read(self._database, ids, solutions=0))
 
     def progress(self, limit: int) -> list[tuple[Job, Sequence[Improvement]]]:

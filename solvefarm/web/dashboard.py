@@ -24,7 +24,7 @@ from storage.states import State
 
 _BATCHES_IN_A_PAGE = 25
 _LATEST_JOBS = 8
-_OF_A_BATCH = {"concerns": 20, "curves": 12, "jobs": 50}
+_OF_A_BATCH = {"concerns": 20, "curves": 12, "jobs": 25}
 _ASSETS = {"style.css": "text/css", "live.js": "text/javascript"}
 
 router = APIRouter(include_in_schema=False)

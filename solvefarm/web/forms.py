@@ -84,13 +84,13 @@ def _value(option: Option, text: str) -> Any:
             return text
         case "flag":
             return True
-        case "pairs":
-            return [[part.strip() for part in line.split(",")] for line in lines]
-        case "data" if lines[0].startswith(("[", "{")):
+        case "pairs" | "texts" | "data" if lines[0].startswith(("[", "{")):
             try:
                 return json.loads(text)
             except (ValueError, RecursionError) as error:
                 raise InputError(f"{option.name} starts like JSON, but is not: {error}") from None
+        case "pairs":
+            return [[part.strip() for part in line.split(",", 1)] for line in lines]
         case "texts" | "data":
             return lines
     return text.strip()

@@ -139,7 +139,7 @@ class Best(BaseModel):
     players: int
     rounds: int
     upper_bound: int | None = Field(description="By counting. Groups of one have none.")
-    optimal: bool = Field(description="Counting or a theorem rules out one more round.")
+    optimal: bool = Field(description="Counting, a theorem or a search rules out one more round.")
     job: int | None = Field(description="Null once the job has been pruned.")
     origin: Origin
 

@@ -164,6 +164,8 @@ def _create_tables() -> None:
     op.create_table(
         "instances",
         sa.Column("job_id", ID, nullable=False),
+        sa.Column("host", sa.Text(), nullable=True),
+        sa.Column("version", sa.Text(), nullable=True),
         sa.Column("instance", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job_id"),

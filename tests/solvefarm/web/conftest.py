@@ -1,0 +1,37 @@
+import re
+from contextlib import ExitStack
+
+import pytest
+from fastapi.testclient import TestClient
+
+from solvefarm.web.app import create_app
+from solvefarm.web.served import ServedFarm
+
+
+@pytest.fixture
+def connect(hands, database_url):
+    """Makes clients of a server in this process, whose only worker is `hands`."""
+    with ExitStack() as cleanup:
+
+        def connect(broker=None, **options):
+            app = create_app(cleanup.enter_context(ServedFarm(database_url, broker)), **options)
+            return cleanup.enter_context(TestClient(app, "http://localhost:8000"))
+
+        yield connect
+
+
+@pytest.fixture
+def client(connect):
+    return connect()
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """Starts the real server, and gives its process and its address."""
+
+    def serve(commands, *arguments, **environment):
+        server = commands.start("serve", "--port", 0, *arguments, **environment)
+        server.wait_for("Serving on")
+        return server, re.search(r"http://\S+", server.log)[0]
+
+    return serve

@@ -1,0 +1,92 @@
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlalchemy import select, text
+
+from problems.errors import InputError, NotFound
+from storage import listing
+from storage.database import Database
+from storage.listing import Filter
+from storage.sorts import SORTS
+from storage.tables import BatchRow, JobRow
+from tests.bulk import fill
+
+VARIETY = [
+    "UPDATE jobs SET state = 'queued', verdict = NULL WHERE id % 13 = 0",
+    "UPDATE jobs SET state = 'cancelled', verdict = 'feasible' WHERE id % 29 = 0",
+    "UPDATE jobs SET name = 'Owl 50% É_' || id % 7, solver_seconds = 1 WHERE id % 11 = 0",
+    "UPDATE jobs SET name = 'apple' WHERE id % 31 = 0",
+    "UPDATE jobs SET batch_id = 3 WHERE id % 97 = 0",
+    "UPDATE jobs SET created_at = (SELECT max(created_at) FROM batches) WHERE id % 101 = 0",
+]
+CHOICES = {
+    "batch": ["b1", "b3"],
+    "problem": ["golfer", "kakuro", "none"],
+    "state": ["done", "queued", "failed", "cancelled"],
+    "verdict": ["solved", "unsatisfiable", "feasible", "undecided"],
+    "name": ["owl", "50%", "É_", "%", "_3", "LE-1", "\0"],
+}
+
+
+@pytest.fixture
+def database(database_url):
+    fill(database_url, 1200)
+    database = Database(database_url)
+    with database.writing() as connection:
+        for statement in VARIETY:
+            connection.execute(text(statement))
+    yield database
+    database.disconnect()
+
+
+def expected(rows, wanted, sort):
+    def matches(row):
+        exact = ("batch", "problem", "state", "verdict")
+        return (
+            all(getattr(wanted, key) in (None, getattr(row, key)) for key in exact)
+            and (wanted.name or "").lower() in row.name.lower()
+            and (not wanted.since or row.created_at >= wanted.since)
+        )
+
+    column = {"id": "id", "name": "name", "time": "solver_seconds"}[sort.lstrip("-")]
+    keys = [(getattr(row, column), row.id) for row in rows if matches(row)]
+    return [job_id for _, job_id in sorted(keys, reverse=sort.startswith("-"))]
+
+
+@pytest.mark.parametrize("quicker_to_sort", [0, 10**9])
+def test_pages_and_whole_listings_agree_with_plain_python(database, monkeypatch, quicker_to_sort):
+    monkeypatch.setattr(listing, "_QUICKER_TO_SORT", quicker_to_sort)
+    with database.reading() as connection:
+        rows = connection.execute(select(JobRow, BatchRow.name.label("batch")).join(BatchRow)).all()
+    dice, found = random.Random(quicker_to_sort), 0
+    choices = CHOICES | {"since": [datetime.now(UTC) - timedelta(minutes=m) for m in (-5, 5, 15)]}
+    for _ in range(25):
+        keys = dice.sample(sorted(choices), dice.randrange(3))
+        wanted, sort = Filter(**{k: dice.choice(choices[k]) for k in keys}), dice.choice(SORTS)
+        ids = expected(rows, wanted, sort)
+        assert list(listing.job_ids(database, wanted, sort)) == ids, (wanted, sort)
+        assert list(listing.job_ids(database, wanted, sort, limit=7)) == ids[:7], (wanted, sort)
+        if ids:
+            found, place = found + 1, dice.randrange(len(ids))
+            page = listing.job_ids(database, wanted, sort, ids[place], 7)
+            assert list(page) == ids[place + 1 : place + 8], (wanted, sort)
+    assert found > 12
+
+
+def test_the_latest_jobs_come_in_the_order_submitted(database):
+    def latest(after, limit):
+        return list(listing.latest_ids(database, Filter(), after, limit))
+
+    assert latest(None, 3) == [1198, 1199, 1200]
+    assert latest(1198, 2) == [1196, 1197]
+    assert latest(None, None) == latest(2**70, 10**6) == list(range(1, 1201))
+
+
+def test_what_cannot_match_by_mistake_is_refused(database):
+    with pytest.raises(InputError, match="verdict must be one of solved"):
+        listing.job_ids(database, Filter(verdict="sloved"))
+    with pytest.raises(InputError, match="sort must be one of id"):
+        listing.job_ids(database, Filter(), "size")
+    with pytest.raises(NotFound, match="no batch 'b0'"):
+        listing.job_ids(database, Filter(batch="b0"))
