@@ -27,7 +27,7 @@ class Table(NamedTuple):
 
 
 def fill(entries: Array, classes: Array, uses: Array, seed: int, work: int) -> tuple[int, int]:
-    """Choose the entries that are not blank. Returns the fewest clashes seen, and the work spent."""
+    """Choose the entries that are not blank. Returns the fewest clashes seen, and the work."""
     columns, rows = entries.shape
     table = Table(
         entries,

@@ -6,6 +6,7 @@ searches or legs and saves all that the next one needs, so where it ends changes
 """
 
 from dataclasses import dataclass
+from itertools import count
 from random import Random
 
 import numpy as np
@@ -104,7 +105,7 @@ class Attempt:
         return None
 
     def _draw(self, ticket: Ticket) -> Shape | None:
-        self.portfolio.charge(ticket.method, WORK_PER_DRAW)
+        self.portfolio.charge(ticket.method, WORK_PER_DRAW + self.instance.players**2)
         return DRAWS[ticket.method](self.instance, self.rounds, ticket.shape)
 
     def _search(self, ticket: Ticket, shape: Shape) -> Answer | None:
@@ -132,6 +133,15 @@ class Attempt:
         if walk.is_stuck or not repeats:
             self.walk = self.replay = None
         return None if repeats else self.answer(seats, walk.seed)
+
+
+def warm_up() -> None:
+    """Reach every kernel, by finding a small schedule in each way."""
+    instance = Instance(9, 3, 4)
+    Attempt(instance, 4, {"seed": 0}).advance()
+    for draw in (symmetric.draw, differences.draw):
+        shapes = filter(None, (draw(instance, 4, number) for number in count()))
+        next(shape for shape in shapes if shape.search(0, 1).design)
 
 
 def run(instance: Instance, search: Search, unit: Unit, slice_: Slice) -> Outcome:

@@ -152,6 +152,12 @@ def fill_rows(design: Design, players: int, width: int, size: int) -> Design:
     )
 
 
+def rounds_within_rows(instance: Instance) -> int:
+    """What `fill_rows` adds to a net."""
+    nothing = Design(0, "", lambda: iter(()))
+    return fill_rows(nothing, instance.players, instance.groups, instance.size).rounds
+
+
 def _products(groups: int, size: int) -> Iterator[Design]:
     """Each player of a smaller design becomes a row, and each of its groups a net."""
     for width in range(size, groups // size + 1):

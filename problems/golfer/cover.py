@@ -1,8 +1,8 @@
 """Exact cover by randomised depth-first search.
 
 A candidate is a bitset of items. A cover is disjoint candidates that hold every required item.
-Each level of the search keeps the candidates that still fit, next to its parent's in one array,
-and branches on the required item that the fewest of them hold.
+Each level of the search moves the candidates that still fit to the end of its parent's list, and
+branches on the required item that the fewest of them hold.
 """
 
 from typing import NamedTuple
@@ -29,9 +29,9 @@ class Cover(NamedTuple):
 
 
 class Stack(NamedTuple):
-    candidates: Array  # the levels' lists, end to end
+    candidates: Array
     missing: Array  # [level] the required items that are not yet covered
-    start: Array  # [level] where its list begins; the next level's begins where it ends
+    start: Array  # [level] where its list begins; every list runs to the end
     cursor: Array  # [level] the candidate being tried
     holders_end: Array  # [level] the holders of the item branched on come first, up to here
     holders: Array  # [item] scratch
@@ -47,8 +47,7 @@ def bitset(items: Array) -> Array:
 def find_cover(candidates: Array, required: Array, seed: int, work: int) -> Cover:
     """`candidates` is [candidate, word], and `required` is [word]."""
     levels = MOST_ITEMS + 2
-    lists = np.empty((3 * len(candidates) + 10_000, WORDS), np.int64)
-    lists[: len(candidates)] = candidates
+    lists = candidates.copy()
     missing = np.tile(required, (levels, 1))
     stack = Stack(
         lists.view(BITSET).ravel(),
@@ -56,7 +55,6 @@ def find_cover(candidates: Array, required: Array, seed: int, work: int) -> Cove
         *np.zeros((4, levels), np.int64),
         new_dice(seed),
     )
-    stack.start[1] = len(candidates)
     depth, shortfall, left = _search(stack, work)
     if shortfall:
         return Cover(None, shortfall, work - left, left > 0)
@@ -74,7 +72,7 @@ def _search(stack: Stack, work: int) -> tuple[int, int, int]:
         if stack.cursor[level] >= stack.holders_end[level]:
             level -= 1
             continue
-        work -= 20 + stack.start[level + 1] - stack.holders_end[level]
+        work -= 20 + len(stack.candidates) - stack.holders_end[level]
         can_finish = _descend(stack, level)
         shortfall = min(shortfall, _count(stack.missing[level + 1].bits))
         if can_finish:
@@ -97,20 +95,18 @@ def _descend(stack: Stack, level: int) -> bool:
     candidates = stack.candidates
     taken = candidates[stack.cursor[level]].bits
     a, b, c, d = taken[0], taken[1], taken[2], taken[3]
-    end = stack.start[level + 1]
-    for at in range(
-        stack.holders_end[level], min(end, len(candidates) - end + stack.holders_end[level])
-    ):
+    start = end = len(candidates)
+    for at in range(end - 1, stack.holders_end[level] - 1, -1):
         bits = candidates[natural(at)].bits
         if bits[0] & a | bits[1] & b | bits[2] & c | bits[3] & d == 0:
-            candidates[natural(end)] = candidates[natural(at)]
-            end += 1
-    stack.start[level + 2] = end
+            start -= 1
+            _exchange(candidates, at, start)
+    stack.start[level + 1] = start
     lacking = 0
     for word in range(WORDS):
         missing = stack.missing[level].bits[word] & ~taken[word]
         stack.missing[level + 1].bits[word] = missing
-        for at in range(stack.start[level + 1], end):
+        for at in range(start, end):
             if missing == 0:
                 break
             missing &= ~candidates[natural(at)].bits[word]
@@ -122,7 +118,7 @@ def _descend(stack: Stack, level: int) -> bool:
 def _branch(stack: Stack, level: int) -> int:
     """Bring the holders of the scarcest item to the front, shuffled. Returns the work spent."""
     candidates, holders, missing = stack.candidates, stack.holders, stack.missing[level].bits
-    start, end = stack.start[level], stack.start[level + 1]
+    start, end = stack.start[level], len(candidates)
     scarcest, fewest, work = 0, end + 1, 50 + end - start
     stride = 1 + (end - start) // SAMPLE
     for word in range(WORDS):

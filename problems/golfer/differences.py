@@ -14,7 +14,6 @@ orthogonal Latin squares. Such sets exist for orders, like 10, where difference 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from random import Random
 
 import numpy as np
@@ -22,7 +21,7 @@ import numpy as np
 from problems.bits import Array
 from problems.golfer import array_tabu
 from problems.golfer.array_tabu import BLANK
-from problems.golfer.constructions import Design, fill_rows
+from problems.golfer.constructions import Design, fill_rows, rounds_within_rows
 from problems.golfer.instance import Instance, Round
 from problems.golfer.shapes import Finding, Shape
 from problems.golfer.symmetries import (
@@ -57,7 +56,7 @@ class Twist:
         return np.arange(sum(self.cycles)) * len(self.group)
 
     def pair_classes(self) -> tuple[Array, Array]:
-        """[player, player] the pair's orbit under shifts and twist, and [class] whether it is short.
+        """[player, player] the pair's orbit, called its class, and [class] whether it is short.
 
         A column that used a short class would repeat a difference in one of its own images.
         """
@@ -77,8 +76,7 @@ class Twist:
 
 def draw(instance: Instance, rounds: int, number: int) -> Shape | None:
     chance, width, size = Random(number), instance.groups, instance.size
-    finish = partial(fill_rows, players=instance.players, width=width, size=size)
-    columns = max(2, rounds - finish(Design(0, "", lambda: iter(()))).rounds)
+    columns = max(2, rounds - rounds_within_rows(instance))
     # An array's transpose is one too, and it has other twists.
     transposed = chance.random() < 0.4
     rows, columns = (columns, size) if transposed else (size, columns)
@@ -94,7 +92,7 @@ def draw(instance: Instance, rounds: int, number: int) -> Shape | None:
 
     def design(array: Array) -> Design:
         shifted = twist.group.table[array.T if transposed else array]
-        return finish(_net(instance, shifted[:, :size]))
+        return _net(instance, shifted[:, :size])
 
     recipe = f"{twist.recipe}{', transposed' * transposed}"
     return _shape(recipe, twist, fixed, entries, design)
@@ -102,8 +100,7 @@ def draw(instance: Instance, rounds: int, number: int) -> Shape | None:
 
 def draw_quasi(instance: Instance, rounds: int, number: int) -> Shape | None:
     chance, width, size = Random(number), instance.groups, instance.size
-    finish = partial(fill_rows, players=instance.players, width=width, size=size)
-    needed = max(2, rounds - finish(Design(0, "", lambda: iter(()))).rounds)
+    needed = max(2, rounds - rounds_within_rows(instance))
     rows, columns = min(size, needed) + 1, width + 1
     if max(size, needed) > width or rows > min(columns, 8):
         return None
@@ -125,8 +122,8 @@ def draw_quasi(instance: Instance, rounds: int, number: int) -> Shape | None:
     def design(array: Array) -> Design:
         squares = _latin_squares(twist.group, array)
         if size > needed:
-            return finish(_net(instance, squares[:size].transpose(2, 0, 1).argsort(axis=2)))
-        return finish(_net(instance, squares.transpose(0, 2, 1)))
+            return _net(instance, squares[:size].transpose(2, 0, 1).argsort(axis=2))
+        return _net(instance, squares.transpose(0, 2, 1))
 
     return _shape(f"{twist.recipe}, with blanks", twist, fixed, entries, design)
 
@@ -210,4 +207,6 @@ def _net(instance: Instance, places: Array) -> Design:
         for groups in (places.transpose(0, 2, 1) + starts).tolist():
             yield [[player for player in group if player < instance.players] for group in groups]
 
-    return Design(len(places), "", build)
+    return fill_rows(
+        Design(len(places), "", build), instance.players, instance.groups, instance.size
+    )

@@ -12,7 +12,7 @@ Point: TypeAlias = tuple[int, int]
 
 
 def maximal_arc(q: int, size: int) -> Iterator[Round]:
-    """Denniston's arc, for powers of two: every line of the plane meets it in `size` points or none.
+    """Denniston's arc, for powers of two: every line meets it in `size` points or none.
 
     It is where an irreducible quadratic form takes its values in an additive subgroup.
     """

@@ -10,9 +10,11 @@ such a seed begins with that very search.
 """
 
 from dataclasses import dataclass, field
+from math import comb
 from random import Random
 from typing import NamedTuple
 
+from problems.golfer.constructions import rounds_within_rows
 from problems.golfer.instance import Instance
 from problems.golfer.symmetries import below
 from problems.work import Json, derive_seed
@@ -28,7 +30,8 @@ MARK, SHAPES, VARIATIONS, EFFORTS = 0x1A5, 1 << 28, 1 << 11, (1, 3, 9, 27)
 
 HEAD_START = 10_000_000  # Most requests are easy, and tabu has solved them by then.
 BONUS_FOR_PROGRESS = 3
-SHARE_OF_RETURNS = 0.25
+SHARE_OF_RETURNS = 0.15
+WORK_TO_GO_STALE = 3_000_000
 MOST_LEADS = 150
 HOPELESS = 1 << 30
 
@@ -62,7 +65,7 @@ class Lead(NamedTuple):
 
     shortfall: int
     shape: int
-    searches: int
+    work: int
     returns: int
 
 
@@ -88,14 +91,16 @@ def weights(instance: Instance, rounds: int) -> dict[str, float]:
     shares = {TABU: 1.0}
     if size < 3 or rounds < 3:
         return shares
-    if groups * size - instance.players <= size and size <= 6:
-        shares[SYMMETRY] = {3: 12, 4: 30, 5: 2, 6: 0.5}[size]
-    if rounds <= groups or groups % size == 0 or rounds == groups + 1:
-        shares[DIFFERENCES] = 20 if size > 4 else 3
-        if groups % size:
-            shares[EXTENSION] = 2
-    if min(size, rounds - 1) < 8 and rounds <= groups + groups // size + 1:
-        shares[QUASI] = 5 if size > 4 else 1
+    few_blocks = size <= 4 or comb(instance.players, size) < 1_000_000
+    if groups * size - instance.players <= size <= 6:
+        shares[SYMMETRY] = 30 if few_blocks else 1
+    columns = rounds - rounds_within_rows(instance)
+    if columns <= groups:
+        shares[DIFFERENCES] = 20
+        if min(size, columns) < 8:
+            shares[QUASI] = 5
+    if columns <= groups + 1 and groups % size:
+        shares[EXTENSION] = 4
     return shares
 
 
@@ -149,7 +154,7 @@ class Portfolio:
         lead = self.accounts[method].leads.get(recipe)
         if not lead or method != SYMMETRY:
             return False
-        return chance.random() * (1 + lead.searches * (4 if lead.shortfall == HOPELESS else 1)) > 1
+        return chance.random() * (WORK_TO_GO_STALE + lead.work) > WORK_TO_GO_STALE
 
     def charge(self, method: str, work: int, shortfall: int | None = None) -> None:
         account = self.accounts[method]
@@ -164,7 +169,7 @@ class Portfolio:
         new = Lead(HOPELESS if shortfall is None else shortfall, ticket.shape, 0, 0)
         old = account.leads.get(recipe, new)
         best = new if is_return and shortfall is None else min(old, new)
-        account.leads[recipe] = Lead(*best[:2], old.searches + 1, old.returns + is_return)
+        account.leads[recipe] = Lead(*best[:2], old.work + work, old.returns + is_return)
         if len(account.leads) > MOST_LEADS:
             leads = account.leads
-            del leads[min(leads, key=lambda key: (leads[key].searches, -leads[key].shortfall, key))]
+            del leads[min(leads, key=lambda key: (leads[key].work, -leads[key].shortfall, key))]

@@ -9,21 +9,22 @@ from problems.clock import Clock
 from problems.errors import InputError
 from problems.golfer.bounds import counting_objection, known_objection, most_rounds
 from problems.golfer.constructions import construct
-from problems.golfer.instance import Instance
+from problems.golfer.instance import Instance, canonical
 from problems.work import Answer, Goal, Kind, Outcome, Search, Slice, Strategy, Unit
 
 WHOLE_TREE = Unit(Kind.BRANCH, {"path": [], "fixed": 0})
 
-# Where attempts do the finding, branching pays only by closing the tree. It never closes one with
-# more players than this, and until it does it takes only a share of each of its slices.
-MOST_PLAYERS_TO_REFUTE = 36
+# Where attempts do the finding, branching pays only by closing the tree. That is out of reach with
+# more groups than this, and until it happens branching takes only a share of each of its slices.
+MOST_GROUPS_TO_REFUTE = 6
 BRANCHING_SHARE = 0.15
 
 
 def warm_up() -> None:
-    kirkman = Instance(15, 5, 7)
-    for unit in (WHOLE_TREE, _first_attempt(Search())):
-        run(kirkman, Search(strategy=Strategy.RESTARTS), unit, Slice(Clock(0)))
+    from problems.golfer import attempts, branches
+
+    attempts.warm_up()
+    branches.run(Instance(4, 2, 3), Search(), WHOLE_TREE, Slice(Clock(0)))
 
 
 def plan(instance: Instance, search: Search) -> Outcome:
@@ -35,7 +36,8 @@ def plan(instance: Instance, search: Search) -> Outcome:
         return Outcome(solutions=[known], best=known)
     if known and len(known.solution) == most_rounds(instance) and not instance.rounds:
         return Outcome(best=known)
-    return Outcome(units=_first_units(instance, search, known), best=known)
+    solutions = _with_a_variant(known) if known and search.goal is Goal.UNIQUE else []
+    return Outcome(units=_first_units(instance, search, known), solutions=solutions, best=known)
 
 
 def split(instance: Instance, search: Search, branch: Unit, parts: int) -> Outcome:
@@ -89,13 +91,23 @@ def _best_known(instance: Instance, search: Search) -> Answer | None:
     return earlier if earlier_rounds >= (rounds or 0) else None
 
 
+def _with_a_variant(answer: Answer) -> list[Answer]:
+    """The schedule, and the one with players 1 and 2 exchanged if that is another."""
+    first, *later = answer.solution
+    if first[0][:2] != [1, 2]:
+        return [answer]
+    exchanged = [[[3 - p if p < 3 else p for p in group] for group in groups] for groups in later]
+    variant = replace(answer, solution=canonical([first, *exchanged]))
+    return [answer] if variant == answer else [answer, variant]
+
+
 def _first_units(instance: Instance, search: Search, known: Answer | None) -> list[Unit]:
     if search.strategy is Strategy.BRANCH or search.goal in (Goal.COUNT, Goal.ALL):
         return [WHOLE_TREE]
     if search.strategy is Strategy.AUTO:
         if known and not instance.rounds and known_objection(instance, len(known.solution) + 1):
             return [WHOLE_TREE]  # It closes at once, citing the theorem.
-        if search.goal is Goal.UNIQUE or instance.players <= MOST_PLAYERS_TO_REFUTE:
+        if search.goal is Goal.UNIQUE or instance.groups <= MOST_GROUPS_TO_REFUTE:
             return [_first_attempt(search), WHOLE_TREE]
     return [_first_attempt(search)]
 

@@ -1,7 +1,7 @@
 """Random finite groups, as multiplication tables. Element 0 is the identity."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import gcd, prod
 from random import Random
 
@@ -24,6 +24,17 @@ class Group:
         inverse: Array = self.table.argmin(axis=1)
         return inverse
 
+    def elements_of_prime_order(self) -> tuple[Array, Array]:
+        """Those elements, and their orders."""
+        elements, orders = np.arange(len(self)), np.zeros(len(self), np.int64)
+        for prime, _ in factorise(len(self)):
+            power = elements
+            for bit in f"{prime:b}"[1:]:
+                power = self.table[power, power]
+                power = self.table[power, elements] if bit == "1" else power
+            orders[1:][power[1:] == 0] = prime
+        return elements[orders > 0], orders[orders > 0]
+
 
 def below(chance: Random, count: int) -> int:
     """Of Python's random methods only `random` is promised to stay the same for a seed."""
@@ -34,6 +45,7 @@ def pick(chance: Random, choices: list[int]) -> int:
     return choices[below(chance, len(choices))]
 
 
+@cache
 def divisors(number: int) -> list[int]:
     return [divisor for divisor in range(1, number + 1) if number % divisor == 0]
 
@@ -61,7 +73,7 @@ def abelian(factors: list[int]) -> Group:
 
 
 def draw_automorphism(chance: Random, factors: list[int], period: int) -> Array:
-    """An automorphism of an abelian group whose order divides `period`, and is high if it can be."""
+    """An automorphism of an abelian group whose order divides `period`, high if it can be."""
     digits = np.indices(factors).reshape(len(factors), -1)
     best, best_order = np.arange(prod(factors)), 1
     for _ in range(6 * len(factors) if period > 1 else 0):
@@ -86,16 +98,26 @@ def powers(permutation: Array) -> Array:
     return np.array(found)
 
 
-def draw_group(chance: Random, base_order: int, period: int) -> Group:
-    """An abelian group of `base_order`, extended by a cyclic one that acts on it as multipliers."""
+def draw_group(chance: Random, order: int) -> tuple[Group, int]:
+    """An abelian group, perhaps extended by a cycle of multipliers, and the former's order."""
+    periods = [n for n in divisors(order) if n * n <= 3 * order and _may_multiply(n, order // n)]
+    period = pick(chance, periods) if periods and chance.random() < 0.75 else 1
+    base_order = order // period
     factors = draw_factors(chance, base_order)
-    base = abelian(factors)
-    if period == 1:
-        return base
     twists = powers(draw_automorphism(chance, factors, period))
-    turns = np.arange(period)
+    if len(twists) == 1:
+        return abelian(draw_factors(chance, order)), order
+    base, turns = abelian(factors), np.arange(period)
     sums = base.table[:, twists[turns % len(twists)]].transpose(1, 0, 2)
     table = sums[:, :, None, :] + ((turns[:, None] + turns) % period * base_order)[:, None, :, None]
-    name = f"({base.name})⋊Z{period}" if len(twists) > 1 else f"{base.name}×Z{period}"
-    order = base_order * period
-    return Group(name, table.reshape(order, order).astype(np.int32))
+    name = f"({base.name})⋊Z{period}" if len(factors) > 1 else f"{base.name}⋊Z{period}"
+    return Group(name, table.reshape(order, order).astype(np.int32)), base_order
+
+
+def _may_multiply(period: int, order: int) -> bool:
+    """Whether some abelian group of this order has an automorphism that suits the period."""
+    return any(
+        gcd(period, (prime**power - 1) * prime ** (power - 1)) > 1
+        for prime, exponent in factorise(order)
+        for power in range(1, exponent + 1)
+    )

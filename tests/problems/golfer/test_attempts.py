@@ -1,0 +1,87 @@
+import pytest
+
+from problems.golfer import checker, differences, extension, symmetric
+from problems.golfer.instance import Instance
+from problems.golfer.portfolio import EFFORTS, METHODS, Portfolio, Ticket
+from problems.golfer.problem import Golfer
+from tests.driver import drive
+
+
+def solve(groups, size, rounds, absent=0, **options):
+    instance = {"players": groups * size - absent, "groups": groups, "rounds": rounds}
+    return drive(Golfer(), instance, strategy="restarts", **options)
+
+
+@pytest.mark.parametrize(
+    "size",
+    [
+        *[(5, 3, 7), (10, 7, 5), (8, 4, 7), (9, 4, 8), (10, 4, 9), (7, 3, 9), (6, 3, 8)],
+        *[(8, 4, 10), (10, 10, 4), (14, 8, 9), (128, 4, 20), (3, 1, 4), (1, 5, 1), (9, 6, 6, 4)],
+    ],
+)
+def test_search_solves(size):
+    run = solve(*size)
+    assert run.solutions == [run.best.solution]
+
+
+@pytest.mark.parametrize("size", [(7, 3, 9), (9, 4, 11), (14, 7, 11)])
+def test_where_slices_end_changes_nothing(size):
+    assert solve(*size, seed=5, seconds=0).best == solve(*size, seed=5, seconds=100).best
+
+
+@pytest.mark.parametrize("size", [(5, 3, 7), (9, 4, 11), (14, 8, 9), (10, 10, 4)])
+def test_a_recorded_seed_gives_its_schedule_again(size):
+    first = solve(*size, seed=1).best
+    assert solve(*size, seed=first.seed).best == first
+
+
+@pytest.mark.parametrize("size", [(14, 9), (7, 3)])
+def test_a_seed_recorded_under_max_gives_its_schedule_for_that_many_rounds(size):
+    best = solve(*size, None, limit=0.3, seconds=0.1).best
+    assert solve(*size, len(best.solution), seed=best.seed).best == best
+
+
+def test_an_unsolved_job_has_a_best_so_far_and_proves_nothing():
+    run = solve(4, 3, 5, limit=0.05, seconds=0.01)
+    assert run.rating.figures["repeats"] > 0
+    assert not run.closed
+
+
+@pytest.mark.parametrize(
+    ("draw", "instance"),
+    [
+        (symmetric.draw, Instance(18, 6, 7)),
+        (symmetric.draw, Instance(23, 6, 6)),
+        (symmetric.draw, Instance(19, 7, 8)),
+        (differences.draw, Instance(48, 12, 7)),
+        (differences.draw, Instance(56, 10, 5)),
+        (differences.draw, Instance(35, 12, 6)),
+        (differences.draw_quasi, Instance(24, 8, 8)),
+        (differences.draw_quasi, Instance(61, 8, 3)),
+        (extension.draw, Instance(30, 10, 7)),
+    ],
+)
+def test_whatever_a_shape_finds_is_a_schedule(draw, instance):
+    shapes = filter(None, (draw(instance, instance.rounds, number) for number in range(100_000)))
+    designs = filter(None, (shape.search(1, 1).design for shape in shapes))
+    for _ in range(12):
+        design = next(designs)
+        assert design.rounds >= instance.rounds
+        whole = Instance(instance.players, instance.groups, design.rounds)
+        checker.check(whole, design.schedule(design.rounds))
+
+
+def test_a_seed_spells_its_search_and_fits_a_double():
+    ticket = Ticket(METHODS[-1], 2**28 - 1, 2047, EFFORTS[-1])
+    assert Ticket.spelt_by(ticket.seed) == ticket
+    assert ticket.seed < 2**53
+    assert Ticket.spelt_by(7) is None
+
+
+def test_a_method_that_gets_nearer_gets_more_work():
+    portfolio = Portfolio(Instance(50, 10), 10, seed=0)
+    portfolio.weights = {"tabu": 1, "differences": 1}
+    for turn in range(400):
+        method = portfolio.next_method()
+        portfolio.charge(method, 10**7, 1000 - turn if method == "differences" else 5)
+    assert portfolio.accounts["differences"].work > 2 * portfolio.accounts["tabu"].work

@@ -1,0 +1,75 @@
+import pytest
+
+from problems.errors import InputError
+from problems.golfer import solving
+from problems.golfer.instance import Instance
+from problems.golfer.problem import Golfer
+from problems.work import Goal, Kind, Search, Strategy
+from tests.driver import drive
+
+
+def solve(players, groups, rounds, *options, **more):
+    return drive(
+        Golfer(), {"players": players, "groups": groups, "rounds": rounds}, *options, **more
+    )
+
+
+@pytest.mark.parametrize(
+    ("size", "method"),
+    [((12, 3, 2), "counting"), ((36, 6, 4), "theorem"), ((12, 4, 5), "branching")],
+)
+def test_auto_refutes(size, method):
+    run = solve(*size, seconds=0.02)
+    assert (run.closed, run.solutions, run.method) == (True, [], method)
+
+
+def test_branching_is_told_no_theorem_and_no_construction():
+    for instance in (Instance(36, 6, 4), Instance(16, 4, 5)):
+        outcome = solving.plan(instance, Search(strategy=Strategy.BRANCH))
+        assert [unit.kind for unit in outcome.units] == [Kind.BRANCH]
+        assert not outcome.solutions
+
+
+def test_a_construction_needs_no_unit():
+    run = solve(53, 9, 9)
+    assert (run.slices, run.best.method, len(run.solutions)) == (0, "construction", 1)
+
+
+def test_an_attempt_and_a_branch_write_a_schedule_alike():
+    everything = solve(8, 3, 3, "all").solutions
+    for seed in range(10):
+        assert solve(8, 3, 3, "one", "restarts", seed=seed).solutions[0] in everything
+
+
+@pytest.mark.parametrize(("size", "count"), [((4, 2, 3), 1), ((15, 5, 7), 2), ((120, 15, 17), 2)])
+def test_the_goal_unique_tells_one_schedule_from_several(size, count):
+    run = solve(*size, "unique", seconds=0.02)
+    assert len(set(map(str, run.solutions))) >= count
+    assert run.closed == (count == 1)
+
+
+@pytest.mark.parametrize(("size", "rounds"), [((12, 4), 4), ((20, 5), 5), ((36, 6), 3)])
+def test_max_is_proved_below_the_counting_bound(size, rounds):
+    run = solve(*size, None, seconds=0.02)
+    assert (len(run.best.solution), run.closed) == (rounds, True)
+
+
+def test_max_stops_at_the_counting_bound():
+    run = solve(18, 6, None)
+    assert (len(run.best.solution), bool(run.rating.optimal)) == (8, True)
+
+
+def test_history_is_built_on():
+    earlier = solve(18, 6, 7).best
+    search = Search(best=earlier)
+    assert solving.plan(Instance(18, 6), search).best == earlier
+    assert solving.plan(Instance(18, 6, 6), search).solutions[0].solution == earlier.solution[:6]
+    assert not solving.plan(Instance(18, 6, 8), search).solutions
+
+
+@pytest.mark.parametrize(
+    ("rounds", "strategy", "words"), [(None, "auto", "number of rounds"), (3, "restarts", "proof")]
+)
+def test_a_count_is_refused_where_it_has_no_meaning(rounds, strategy, words):
+    with pytest.raises(InputError, match=words):
+        solving.plan(Instance(9, 3, rounds), Search(Goal.COUNT, Strategy(strategy)))
