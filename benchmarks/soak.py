@@ -11,7 +11,6 @@ import random
 import signal
 import statistics
 import sys
-import threading
 import time
 from collections import Counter
 from contextlib import suppress
@@ -39,7 +38,6 @@ class Soak:
             self.start_worker(host).wait_for("Worker ready")
         self.healing = {}
         """What to undo, by host, with the time for it."""
-        self.recoveries = []
         self.samples = []
         self.submitted = 0
 
@@ -56,7 +54,6 @@ class Soak:
 
     def kill_a_worker(self, host):
         self.workers[host].kill_all()
-        self.time_recovery(self.workers[host].pid)
         self.start_worker(host)
 
     def stop_a_worker(self, host):
@@ -67,12 +64,10 @@ class Soak:
     def freeze_a_worker(self, host):
         worker = self.workers[host]
         worker.signal_all(signal.SIGSTOP)
-        self.time_recovery(worker.pid)
         self.heal_later(host, PAST_A_LEASE, lambda: worker.signal_all(signal.SIGCONT))
 
     def cut_off_a_host(self, host):
         self.network.cut(host)
-        self.time_recovery(self.workers[host].pid)
         self.heal_later(host, PAST_A_LEASE, lambda: self.network.mend(host))
 
     def flush_redis(self, _):
@@ -131,23 +126,6 @@ class Soak:
             if everything or time.monotonic() > moment:
                 undo()
                 del self.healing[host]
-
-    def time_recovery(self, pid):
-        """Note how long it is until the units that this worker held have been claimed again."""
-        struck = time.monotonic()
-
-        def watch():
-            query = "SELECT u.id, u.token FROM units u JOIN workers w ON w.id = u.worker_id"
-            time.sleep(0.5)  # A commit that was on its way still arrives.
-            lost = dict(self.rig.sql(f"{query} WHERE w.pid = :pid", pid=pid))
-            while lost:
-                time.sleep(0.25)
-                tokens = dict(self.rig.sql("SELECT id, token FROM units"))
-                lost = {u: old for u, old in lost.items() if tokens.get(u, "gone") in (old, None)}
-                if not lost:
-                    self.recoveries.append(time.monotonic() - struck)
-
-        threading.Thread(target=watch, daemon=True).start()
 
     def submit(self):
         self.submitted += 1
@@ -212,16 +190,11 @@ def report(soak, faults, minutes):
         [statistics.median(column) for column in zip(*part, strict=True)]
         for part in (soak.samples[:quarter], soak.samples[-quarter:])
     )
-    times = soak.recoveries or [float("nan")]
     kinds = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in faults.most_common())
     print("| Measure | Result |\n|---|---|")
     print(f"| Faults in {minutes:g} minutes | {faults.total()}: {kinds} |")
     print(
         f"| Jobs with the exact count | {jobs - len(wrong):,} of {jobs:,}, in {slices:,} slices |"
-    )
-    print(
-        f"| Lost units running again | median {statistics.median(times):.1f} s, "
-        f"worst {max(times):.1f} s, of {len(soak.recoveries)} losses |"
     )
     print(f"| Largest worker process, first and last quarter | {early[0]:.0f}, {late[0]:.0f} MB |")
     print(f"| Redis, first and last quarter | {early[1]:.2f}, {late[1]:.2f} MB |")
@@ -234,7 +207,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--between-faults", type=float, default=6, metavar="SECONDS")
+    parser.add_argument("--between-faults", type=float, default=5, metavar="SECONDS")
     options = parser.parse_args()
     with (
         Network() as network,

@@ -119,7 +119,8 @@ class Ledger:
     def _take_back(
         self, units: Sequence[Row[Any]], counter: str | None, most: int, cause: str
     ) -> list[Row[Any]]:
-        """Nobody knows which unit of a bundle is to blame, so they run again singly, for free."""
+        """They go to the front of their batch. Nobody knows which unit of a bundle is to blame,
+        so those run again singly before any is charged."""
         if not units:
             return []
         taken = []
@@ -130,7 +131,7 @@ class Ledger:
                 job = jobs[unit.job_id]
                 values = {"unit": unit.id, "held": unit.token, "state": unit_state_for(job)}
                 tries = getattr(unit, counter) + (not unit.bundled) if counter else 0
-                charge = {counter: tries, "bundled": False} if counter else {}
+                charge = {counter: tries, "bundled": False, "due": 0.0} if counter else {}
                 if connection.execute(_RELEASE, values | charge | UNLEASED).rowcount:
                     taken.append(unit)
                     if counter and tries >= most:

@@ -98,6 +98,8 @@ class Toy(Problem):
                 Path(f"{instance['unless']}.{os.getpid()}").touch()
                 while not Path(instance["unless"]).exists():
                     time.sleep(0.02)
+            case "overflow":
+                found.append(3 * 2**70)
             case "lie":
                 found.append(-1)
 

@@ -66,12 +66,15 @@ class Executor:
                 return patiently(
                     lambda: self.ledger.commit(claim, reports, self.processes), self.stopping
                 )
-        except MemoryError:
-            # Left to Celery, this would shut the whole worker down.
-            log.warning(
-                "job %d unit %d ran out of memory", claim.units[0].job_id, claim.units[0].unit_id
-            )
-        patiently(lambda: self.ledger.crashed(claim, "it ran out of memory"), self.stopping)
+        except MemoryError:  # Left to Celery, this would shut the whole worker down.
+            cause = "it ran out of memory"
+        except ServiceError:
+            raise
+        except Exception as error:
+            cause = f"its outcome could not be stored: {failed(error).failure}"
+        for unit in claim.units:
+            log.warning("job %d unit %d handed back: %s", unit.job_id, unit.unit_id, cause)
+        patiently(lambda: self.ledger.crashed(claim, cause), self.stopping)
         return len(claim.units)
 
     def _claim(self) -> Claim | None:

@@ -44,6 +44,14 @@ def test_a_faulty_unit_fails_only_its_own_job(hands, fault, reason):
     assert hands.farm.status("b").batches[0].tally == {"solved": 20, "failed": 1}
 
 
+def test_an_outcome_that_the_database_refuses_fails_only_its_own_job(hands):
+    hands.submit("10..19", batch="b")
+    faulty = hands.submit(batch="b", optimise=1, fault="overflow")
+    hands.run_everything()
+    assert "could not be stored" in hands.farm.job(faulty).reason
+    assert hands.farm.status("b").batches[0].tally == {"solved": 10, "failed": 1}
+
+
 def test_what_cannot_be_stored_or_counted_is_refused_before_the_commit():
     with pytest.raises(TypeError):
         checked(TOY, {}, Outcome(units=[Unit(Kind.BRANCH, {1, 2})]), Kind.BRANCH)
