@@ -3,53 +3,94 @@
 A set of digits is a mask, in which bit 0 stands for 1 and bit 8 for 9.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from problems.bits import Array
-from problems.kernel import routine, step
+from problems.kernel import step
+
+Record: TypeAlias = Any
+"""One element of an array with named fields."""
+
+signed: Any = np.int64
+"""Fields are unsigned, which spares a test at each index, but masks are negated and shifted."""
 
 ALL_DIGITS = 511
 NO_CLUE = 46
 TOO_LARGE = 47
 """Stands for every clue above 45."""
-BLOCK = 32
-"""Cells to a block. The search looks for its next cell only in the blocks that have changed."""
+BLOCK, REGION = 16, 1024
+"""Numbers of cells. The search for the next cell to decide skips those that have not changed."""
 
 _BLANK, _ONE, _NINE, _ACROSS, _DOWN, _BOTH = b"_19>v+"
 
 
-def _record(kind: str, fields: str) -> np.dtype[np.void]:
-    return np.dtype([(name, kind) for name in fields.split()], align=True)
+def _record(kind: str, *fields: str) -> np.dtype[np.void]:
+    return np.dtype([(name, kind) for name in fields], align=True)
 
 
-_CELL = _record("u4", "candidates across down last_choice")
-_RUN = _record("u4", "first step length clue weight queued next")
-_CHANGE = _record("u4", "cell candidates")
-_LEVEL = _record("u4", "cell digits open changes")
-_BLOCK = _record("u4", "stale cell urgency")
-_TALLY = _record("i8", "size waiting head tail changes depth blamed work failures count")
+_CELL = _record(
+    "u4",
+    "candidates",  # None, if it is black.
+    "across",  # Its two runs.
+    "down",
+    "last_digit",  # What it held when it was last filled, as a mask.
+    "flow",
+)
+_RUN = _record(
+    "i8",
+    "first",  # Its cells.
+    "step",
+    "length",
+    "clue",
+    "weight",  # Grows with each dead end that it has a part in.
+    "queued",  # Whether it waits to be filtered, and which run comes after it.
+    "next",
+    "excess",  # Its cells' flows, less its clue.
+    "listed",  # Whether it is among the unbalanced.
+    "searched",  # The last search for a way out that reached it, and through which cell.
+    "via",
+)
+_LISTS = _record("u4", "unbalanced", "reached")
+_CHANGE = _record("u4", "cell", "candidates")
+_LEVEL = _record(
+    "u4",
+    "cell",
+    "digits",  # What the decision leaves to the cell.
+    "open",  # Whether the cell's other digits are still to be tried.
+    "changes",  # The length of the trail before it.
+)
+_SURVEY = _record("i8", "stale", "cell", "urgency")
+_TALLY = _record(
+    "i8",
+    *("size", "runs", "changes", "depth"),  # How many cells, runs, changes and levels are in use.
+    "floor",  # How many levels a restart keeps.
+    *("waiting", "head", "tail"),  # The queue of runs.
+    *("unbalanced", "reached"),  # The lengths of the two lists.
+    "balanced",  # How much of the trail the flow has caught up with.
+    "blamed",  # The run that was filtered last, or whose excess was trapped.
+    *("searches", "work", "failures", "count"),  # Running totals. Work is runs visited.
+)
 
 
 class Board(NamedTuple):
     cells: Array
-    """Each cell's candidates (none if it is black), its two runs, and the digit last chosen."""
     runs: Array
-    """In the order of `Puzzle.runs`. A run's weight grows each time that it cannot be filled.
-    The runs that are queued for filtering form a list through `next`."""
+    """In the order of `Puzzle.runs`."""
+    lists: Array
+    """Two lists of runs: those that may have an excess, and those that an excess has reached."""
     trail: Array
     """What each changed cell held before, so that changes can be undone."""
     levels: Array
-    """The decisions in force: a cell, the digits left to it, whether its other digits are open
-    (still to be tried), and the length of the trail before."""
+    """The decisions in force."""
     blocks: Array
-    """The most urgent cell of each block, unless the block is stale."""
+    regions: Array
+    """The most urgent cell of each block and of each region, unless that is stale."""
     tally: Array
-    """One record: the number of cells, the queue's length and ends, the lengths of the trail
-    and of the levels, the run that failed last, and what the search has done."""
+    """One record."""
     scratch: Array
-    """A row for each open cell of the run that is being filtered."""
+    """For each open cell of the run that is being filtered, a family of sets and its index."""
     dice: Array
 
 
@@ -58,16 +99,23 @@ def empty_board(cells: int) -> Board:
     return Board(
         np.empty(cells, _CELL),
         np.empty(2 * cells, _RUN),
+        np.empty(2 * cells, _LISTS),
         np.empty(8 * cells, _CHANGE),
         np.empty(8 * cells, _LEVEL),
-        np.empty(cells // BLOCK + 1, _BLOCK),
+        np.empty(cells // BLOCK + 1, _SURVEY),
+        np.empty(cells // REGION + 1, _SURVEY),
         np.empty(1, _TALLY),
         np.empty((9, 5), np.int64),
         np.zeros(1, np.uint64),
     )
 
 
-@routine
+@step
+def mark_stale(board: Board, index: int) -> None:
+    board.blocks[index // BLOCK].stale = board.regions[index // REGION].stale = True
+
+
+@step
 def lay_out(board: Board, grid: bytes, stride: int, clues: Array) -> None:
     """Start afresh, with every run queued."""
     size = len(grid)
@@ -75,17 +123,18 @@ def lay_out(board: Board, grid: bytes, stride: int, clues: Array) -> None:
         cell, mark = board.cells[index], grid[index]
         given = 1 << (mark - _ONE) if _ONE <= mark <= _NINE else 0
         cell.candidates = ALL_DIGITS if mark == _BLANK else given
-        cell.last_choice = 0
-    for block in range(size // BLOCK + 1):
-        board.blocks[block].stale = True
+        cell.last_digit = 0
+    for index in range(0, size + 1, BLOCK):
+        mark_stale(board, index)
     runs = used = 0
     # The whole grid serves as one line across, since a space ends each row.
     for line in range(stride):
         start, step_ = (0, 1) if line == 0 else (line - 1, stride)
         runs, used = _find_runs(board, grid, start, step_, clues, runs, used)
     tally = board.tally[0]
-    tally.waiting, tally.head, tally.tail, tally.size = runs, 0, runs - 1, size
-    tally.changes = tally.depth = tally.work = tally.failures = tally.count = 0
+    tally.size, tally.runs = size, runs
+    tally.waiting, tally.head, tally.tail = runs, 0, runs - 1
+    tally.changes = tally.depth = tally.floor = tally.work = tally.failures = tally.count = 0
 
 
 @step

@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from itertools import count
-from typing import TypeAlias
+from typing import Self
 
 import numpy as np
 
@@ -12,14 +11,13 @@ from problems.kakuro import searching
 from problems.kakuro.board import ALL_DIGITS, Board, empty_board
 from problems.kakuro.puzzle import Puzzle
 from problems.kakuro.searching import EXHAUSTED, FOUND
-
-Path: TypeAlias = list[list[int]]
-"""Decisions, each [cell, mask of digits, open]. A path stands for the node that it leads to and,
-for each decision that is open, for that cell's other digits as well."""
+from problems.kakuro.units import Path
 
 WORK_PER_CALL = 50_000
-"""Runs filtered between looks at the clock: about 10 ms."""
+"""Runs visited between looks at the clock: about 10 ms."""
 FAILURES_PER_RESTART = 30
+CELLS_PER_FAILURE = 50
+"""A restart of a large grid costs more, so it waits for more failures."""
 _NEVER = 2**62
 
 
@@ -34,9 +32,12 @@ _spare = _Spare()
 
 
 class Descent:
-    """Propagates as it is made, which settles most puzzles. `with` lends it a spare board."""
+    """If eager, it propagates as it is made, which settles most puzzles.
 
-    def __init__(self, puzzle: Puzzle) -> None:
+    Leaving it as a context hands its board on to the next one.
+    """
+
+    def __init__(self, puzzle: Puzzle, eager: bool = True) -> None:
         size = len(puzzle.grid)
         board, _spare.board = _spare.board, None
         if board is None or size > _spare.cells:
@@ -44,10 +45,10 @@ class Descent:
         self.board, self._picture = board, bytearray(size)
         clues = np.array(puzzle.across + puzzle.down, np.int64)
         self.status = searching.begin(
-            board, puzzle.grid.encode(), puzzle.stride, clues, self._picture
+            board, puzzle.grid.encode(), puzzle.stride, clues, self._picture, eager
         )
 
-    def __enter__(self) -> "Descent":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,22 +64,11 @@ class Descent:
         """Whether it has just come to a solution."""
         return bool(self.status & FOUND)
 
-    @property
-    def count(self) -> int:
-        """Solutions met since the last restart."""
-        return self._tallied("count")
-
-    @property
-    def blamed(self) -> int:
-        """The number of the run that failed last."""
-        return self._tallied("blamed")
+    def tallied(self, field: str) -> int:
+        return int(self.board.tally[field][0])
 
     def solution(self) -> list[str]:
         return self._picture.decode().split()
-
-    def candidates(self) -> list[int]:
-        masks: list[int] = self.board.cells["candidates"][: len(self._picture)].tolist()
-        return masks
 
     def seed(self, seed: int) -> None:
         self.board.dice[0] = seed % 2**64
@@ -92,35 +82,42 @@ class Descent:
     def solutions(self, clock: Clock) -> Iterator[list[str]]:
         """Search until the tree is exhausted or the clock expires."""
         while not self.exhausted:
-            if self._explore(_NEVER, stop_at_solution=True):
+            if self._explore(WORK_PER_CALL):
                 yield self.solution()
             if clock.expired():
                 return
 
-    def solutions_with_restarts(self, clock: Clock) -> Iterator[list[str]]:
-        """The same, but starting again whenever failures mount, so a solution may come twice."""
-        for allowance in _luby():
-            failures = self._tallied("failures") + FAILURES_PER_RESTART * allowance
-            while self._tallied("failures") < failures:
-                if self._explore(failures, stop_at_solution=True):
-                    yield self.solution()
-                if self.exhausted or clock.expired():
-                    return
-            self.restart()
+    def first_solution(self, clock: Clock, work: int = _NEVER) -> list[str] | None:
+        """Search with restarts, which stop heavy tails. `solutions` can go on from there."""
+        patience = max(FAILURES_PER_RESTART, len(self._picture) // CELLS_PER_FAILURE)
+        turn, failures = 1, patience
+        while not (self.solved or self.exhausted):
+            if self.tallied("failures") >= failures:
+                searching.restart(self.board)
+                turn += 1
+                failures += patience * luby(turn)
+            self._explore(WORK_PER_CALL, failures)
+            if clock.expired() or self.tallied("work") > work:
+                break
+        return self.solution() if self.solved else None
 
-    def restart(self) -> None:
-        searching.restart(self.board)
+    def take_step(self) -> None:
+        """Visit one node, and go on to the next."""
+        self._explore(0)
 
     def count_on(self, clock: Clock) -> None:
         while not self.exhausted and not clock.expired():
-            self._explore(_NEVER, stop_at_solution=False)
+            self._explore(WORK_PER_CALL, stop_at_solution=False)
+
+    def path(self) -> Path:
+        levels = self.board.levels[: self.tallied("depth")]
+        return [[cell, digits, is_open] for cell, digits, is_open, _ in levels.tolist()]
 
     def remainder(self, parts: int) -> list[Path]:
         """What is still to be searched, as at most this many paths that do not overlap."""
         if self.exhausted:
             return []
-        levels = self.board.levels[: self._tallied("depth")]
-        path = [[cell, digits, is_open] for cell, digits, is_open, _ in levels.tolist()]
+        path = self.path()
         others: list[Path] = []
         # The shallowest decisions hide the largest subtrees.
         for depth, (cell, digits, is_open) in enumerate(path):
@@ -133,17 +130,13 @@ class Descent:
         """Make one open decision, unless the node is a solution or a dead end."""
         return searching.fork(self.board)
 
-    def _explore(self, failures: int, stop_at_solution: bool) -> bool:
-        self.status = searching.explore(
-            self.board, WORK_PER_CALL, failures, self._picture, stop_at_solution
-        )
+    def _explore(self, work: int, failures: int = _NEVER, stop_at_solution: bool = True) -> bool:
+        self.status = searching.explore(self.board, work, failures, self._picture, stop_at_solution)
         return self.solved
 
-    def _tallied(self, field: str) -> int:
-        return int(self.board.tally[field][0])
 
-
-def _luby() -> Iterator[int]:
-    """1 1 2 1 1 2 4 1 1 2 1 1 2 4 8 ..."""
-    for turn in count(1):
-        yield from (1 << power for power in range((turn & -turn).bit_length()))
+def luby(turn: int) -> int:
+    """1 1 2 1 1 2 4 1 1 2 1 1 2 4 8 ..., for turns from 1."""
+    while turn & (turn + 1):
+        turn -= (1 << turn.bit_length() - 1) - 1
+    return (turn + 1) // 2

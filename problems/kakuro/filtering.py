@@ -15,7 +15,7 @@ from typing import TypeAlias
 import numpy as np
 
 from problems.bits import Array, count_bits
-from problems.kakuro.board import BLOCK, NO_CLUE, TOO_LARGE, Board
+from problems.kakuro.board import NO_CLUE, TOO_LARGE, Board, Record, mark_stale, signed
 from problems.kernel import routine, step
 
 Family: TypeAlias = tuple[int, int, int, int]
@@ -42,10 +42,15 @@ def propagate(board: Board) -> bool:
     tally = board.tally[0]
     while tally.waiting:
         if not filter_next(board):
-            while tally.waiting:
-                board.runs[_dequeue(board)].queued = False
+            clear_queue(board)
             return False
     return True
+
+
+@step
+def clear_queue(board: Board) -> None:
+    while board.tally[0].waiting:
+        board.runs[_dequeue(board)].queued = False
 
 
 @step
@@ -68,13 +73,13 @@ def narrow(board: Board, index: int, candidates: int) -> None:
     change.cell, change.candidates = index, cell.candidates
     tally.changes += 1
     cell.candidates = candidates
-    board.blocks[index // BLOCK].stale = True
-    _enqueue(board.runs, tally, cell.across)
-    _enqueue(board.runs, tally, cell.down)
+    mark_stale(board, index)
+    enqueue(board.runs, tally, cell.across)
+    enqueue(board.runs, tally, cell.down)
 
 
 @routine
-def _enqueue(runs: Array, tally: Array, number: int) -> None:
+def enqueue(runs: Array, tally: Record, number: int) -> None:
     if not runs[number].queued:
         runs[number].queued = True
         if tally.waiting:
@@ -95,12 +100,12 @@ def _dequeue(board: Board) -> int:
 
 
 @step
-def _filter(board: Board, run: Array) -> bool:
+def _filter(board: Board, run: Record) -> bool:
     cells, scratch = board.cells, board.scratch
     placed = unfilled = 0
     for position in range(run.length):
         index = run.first + position * run.step
-        candidates = np.int64(cells[index].candidates)
+        candidates = signed(cells[index].candidates)
         is_open = candidates & (candidates - 1) != 0
         scratch[unfilled, 4] = index
         unfilled += is_open

@@ -72,6 +72,8 @@ def read_janko(text: str) -> Sheet:
 
 def read_bars(text: str) -> Sheet:
     lines = content_lines(text)
+    if not any("|" in line for _, line in lines):
+        raise Malformed("this is not a Kakuro: it has no | between cells", f"line {lines[0][0]}")
     # A row may begin or end with a blank, white cell, so only a frame round every row is one.
     if all(line[0] == "|" for _, line in lines):
         closed = all(line[-1] == "|" for _, line in lines)

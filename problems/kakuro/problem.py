@@ -1,9 +1,9 @@
-"""Kakuro as the farm sees it."""
+"""Kakuro as the farm sees it. Whatever imports Numba is imported only when it is needed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from problems.errors import InputError
-from problems.kakuro import checker, drawing, reading, showing, solving
+from problems.kakuro import checker, drawing, reading, showing, units
 from problems.kakuro.puzzle import Puzzle
 from problems.options import Entry, Inputs
 from problems.protocol import Problem, Writer
@@ -22,15 +22,21 @@ class Kakuro(Problem[Puzzle]):
         return Puzzle(**instance)
 
     def warm_up(self) -> None:
+        from problems.kakuro import solving
+
         solving.warm_up()
 
     def plan(self, instance: Puzzle, search: Search) -> Outcome:
-        return solving.plan(search)
+        return units.plan(search)
 
     def split(self, instance: Puzzle, search: Search, branch: Unit, parts: int) -> Outcome:
+        from problems.kakuro import solving
+
         return solving.split(instance, branch, parts)
 
     def run(self, instance: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+        from problems.kakuro import solving
+
         return solving.run(instance, search, unit, slice_)
 
     def check(self, instance: Puzzle, solution: Json) -> None:
@@ -44,3 +50,8 @@ class Kakuro(Problem[Puzzle]):
 
     def writers(self) -> Mapping[str, Writer]:
         return {".json": showing.write_json, ".csv": showing.write_bars, ".svg": drawing.write_svg}
+
+    def trace(self, instance: Puzzle, search: Search, say: Callable[[str], None]) -> None:
+        from problems.kakuro.tracing import trace
+
+        trace(instance, search, say)

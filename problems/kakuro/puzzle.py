@@ -7,7 +7,8 @@ given  a digit that the puzzle fills in
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_SIDE = 500
@@ -22,6 +23,10 @@ class Cell(NamedTuple):
     mark: str
     down: int | None = None
     across: int | None = None
+
+
+PLAIN = {mark: Cell(mark) for mark in WHITE + BLACK}
+"""The cells that have no clue."""
 
 
 class Run(NamedTuple):
@@ -43,15 +48,20 @@ class Puzzle(NamedTuple):
         """From a cell to the one below it."""
         return self.grid.find(" ") + 1 or len(self.grid) + 1
 
+    def clue_cells(self) -> dict[int, Cell]:
+        grid, stride = self.grid, self.stride
+        rightward = [match.start() for match in re.finditer(f"[{ACROSS}{BOTH}]", grid)]
+        downward = [match.start() for match in re.finditer(f"[{DOWN}{BOTH}]", grid)]
+        across = dict(zip(rightward, self.across, strict=True))
+        down = dict(zip(sorted(downward, key=lambda cell: cell % stride), self.down, strict=True))
+        return {cell: black_cell(down.get(cell), across.get(cell)) for cell in across | down}
+
     def rows(self) -> list[list[Cell]]:
-        rows = [[Cell(mark) for mark in row] for row in self.grid.split()]
-        for run in self.runs():
-            if run.clue is not None:
-                row, column = divmod(run.cells.start - run.cells.step, self.stride)
-                mark, down, across = rows[row][column]
-                clues = (down, run.clue) if run.direction == "across" else (run.clue, across)
-                rows[row][column] = Cell(mark, *clues)
-        return rows
+        clued, stride = self.clue_cells(), self.stride
+        return [
+            [clued.get(cell) or PLAIN[mark] for cell, mark in enumerate(row, number * stride)]
+            for number, row in enumerate(self.grid.split())
+        ]
 
     def runs(self) -> Iterator[Run]:
         """Those across, row by row, then those down, column by column."""
@@ -82,6 +92,16 @@ class Puzzle(NamedTuple):
         return f"the {run.direction} clue {run.clue} at {self.place(clue_cell)}"
 
 
+@lru_cache(4096)
 def black_cell(down: int | None, across: int | None) -> Cell:
     mark = (BLACK, ACROSS, DOWN, BOTH)[2 * (down is not None) + (across is not None)]
     return Cell(mark, down, across)
+
+
+def puzzle_of(rows: Sequence[Sequence[Cell]]) -> Puzzle:
+    columns = zip(*rows, strict=True)
+    return Puzzle(
+        " ".join(["".join([cell.mark for cell in row]) for row in rows]),
+        [cell.across for row in rows for cell in row if cell.across is not None],
+        [cell.down for column in columns for cell in column if cell.down is not None],
+    )

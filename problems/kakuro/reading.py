@@ -9,7 +9,17 @@ from problems.errors import InputError
 from problems.files import SOURCE_OPTIONS, Source, sources
 from problems.kakuro import formats
 from problems.kakuro.formats import Malformed, Sheet
-from problems.kakuro.puzzle import ACROSS, BOTH, DOWN, LONGEST_RUN, WHITE, Puzzle, black_cell
+from problems.kakuro.puzzle import (
+    ACROSS,
+    BOTH,
+    DOWN,
+    LONGEST_RUN,
+    WHITE,
+    Cell,
+    Puzzle,
+    black_cell,
+    puzzle_of,
+)
 from problems.options import Entry, Inputs, Option
 
 ENDINGS = {".kakuro": "kakuro", ".txt": "janko", ".json": "json", ".csv": "csv"}
@@ -31,6 +41,7 @@ _LINE_READERS = {
     "csv": formats.read_bars,
 }
 _FIRST_LINE = re.compile(r"(?:\s+|#[^\r\n]*)*+([^\r\n]*)")
+_KAKURO_LINE = re.compile(r"[\d\s]*[\\_][^,;#]*(#|$)")
 # The grid as one direction sees it: a white cell is w, and one with a clue for it is c.
 _SEEN = {
     direction: bytes.maketrans(f"{WHITE}{mark}{BOTH}".encode(), b"w" * len(WHITE) + b"cc")
@@ -91,7 +102,7 @@ def _format_shown_by(first_line: str) -> str | None:
         return "json"
     if "|" in first_line:
         return "csv"
-    if "\\" in first_line and not re.search("[,;]", first_line.partition("#")[0]):
+    if _KAKURO_LINE.match(first_line):
         return "kakuro"
     return "janko" if formats.JANKO_HEADER.fullmatch(first_line) else None
 
@@ -109,9 +120,9 @@ def _located(label: str, error: Malformed) -> InputError:
 
 def _puzzle(sheet: Sheet) -> Puzzle:
     _check_rectangular(sheet)
-    puzzle = _packed(sheet)
+    puzzle = puzzle_of(sheet.rows)
     if 0 in puzzle.across or 0 in puzzle.down:
-        puzzle = _packed(_without_idle_zeros(sheet))
+        puzzle = puzzle_of(_without_idle_zeros(sheet))
     grid, stride = puzzle.grid.encode(), puzzle.stride
     across, down = grid.translate(_SEEN["across"]), grid.translate(_SEEN["down"])
     if b"w" not in across:
@@ -137,28 +148,14 @@ def _check_rectangular(sheet: Sheet) -> None:
         raise Malformed(f"{cause}; every row needs the same number", sheet.where(row))
 
 
-def _packed(sheet: Sheet) -> Puzzle:
-    rows = sheet.rows
-    return Puzzle(
-        " ".join(["".join([cell.mark for cell in row]) for row in rows]),
-        [cell.across for row in rows for cell in row if cell.across is not None],
-        [
-            cell.down
-            for column in zip(*rows, strict=True)
-            for cell in column
-            if cell.down is not None
-        ],
-    )
-
-
-def _without_idle_zeros(sheet: Sheet) -> Sheet:
+def _without_idle_zeros(sheet: Sheet) -> list[list[Cell]]:
     """Some programs write 0 on the side of a black cell that has no run."""
 
     def kept(clue: int | None, row: int, column: int) -> int | None:
         inside = row < len(sheet.rows) and column < len(sheet.rows[row])
         return clue if clue or (inside and sheet.rows[row][column].mark in WHITE) else None
 
-    rows = [
+    return [
         [
             cell
             if cell.mark in WHITE
@@ -167,7 +164,6 @@ def _without_idle_zeros(sheet: Sheet) -> Sheet:
         ]
         for row, cells in enumerate(sheet.rows)
     ]
-    return Sheet(rows, sheet.lines)
 
 
 def _fault(lines: bytes) -> re.Match[bytes] | None:

@@ -1,33 +1,42 @@
 """Depth-first search with propagation at every node.
 
-A decision gives a cell one digit, and then all its others. The next cell is the one whose runs
-have failed most often for each candidate that it has left. Whenever a kernel returns, the node
-that the levels lead to has not been visited, so the levels say exactly what remains to be done.
+A decision gives a cell one digit, and then all its others. The cell is the one whose runs have
+failed most often for each candidate that it has left. The digit is the one that it held last, so
+that the parts of the grid that were filled well are filled the same way again.
+
+Whenever a kernel returns, the node that the levels lead to has not been visited. So the levels
+say exactly what remains to be done.
 """
 
-import numpy as np
-
 from problems.bits import Array, count_bits, lowest_bit, roll
-from problems.kakuro.board import BLOCK, Board, lay_out
-from problems.kakuro.filtering import narrow, propagate
+from problems.kakuro.balancing import balance, guess_flow
+from problems.kakuro.board import BLOCK, REGION, Board, Record, lay_out, mark_stale, signed
+from problems.kakuro.filtering import clear_queue, narrow, propagate
 from problems.kernel import lean_kernel, routine, step
 
 PAUSED, FOUND, EXHAUSTED, FOUND_LAST = range(4)
 """What a kernel returns. FOUND and EXHAUSTED are bits, and FOUND_LAST is both."""
 NO_CELL = -1
+MOST_TO_BLAME = 50
+"""Where more runs than this trap an excess, blaming them all would point nowhere."""
 
 _ONE, _DOT, _SPACE = b"1. "
 
 
 @lean_kernel
-def begin(board: Board, grid: bytes, stride: int, clues: Array, picture: bytearray) -> int:
-    """Lay a puzzle out and propagate, which may be all that it needs."""
+def begin(
+    board: Board, grid: bytes, stride: int, clues: Array, picture: bytearray, eager: bool
+) -> int:
+    """Lay a puzzle out and, if eager, propagate, which may be all that it needs."""
     lay_out(board, grid, stride, clues)
-    if not propagate(board):
-        return EXHAUSTED
     for index in range(len(grid)):
         picture[index] = _SPACE if grid[index] == _SPACE else _DOT
-    return FOUND_LAST if _paint(board, picture) else PAUSED
+    if eager and not propagate(board):
+        return EXHAUSTED
+    if eager and _paint(board, picture):
+        return FOUND_LAST
+    guess_flow(board)
+    return PAUSED
 
 
 @lean_kernel
@@ -42,6 +51,7 @@ def replay(board: Board, path: Array) -> bool:
         if digits == 0 or digits == candidates:
             return False
         decide(board, index, digits, path[row, 2])
+    board.tally[0].floor = len(path)
     return True
 
 
@@ -51,7 +61,7 @@ def fork(board: Board) -> bool:
     index = choose_cell(board) if propagate(board) else NO_CELL
     if index == NO_CELL:
         return False
-    digits = np.int64(board.cells[index].candidates)
+    digits = signed(board.cells[index].candidates)
     for _ in range(count_bits(digits) // 2):
         digits &= digits - 1
     decide(board, index, digits, 1)
@@ -67,7 +77,7 @@ def explore(
     work += tally.work
     while True:
         found = PAUSED
-        if propagate(board):
+        if is_viable(board):
             index = choose_cell(board)
             if index != NO_CELL:
                 decide(board, index, choose_digit(board, index), 1)
@@ -78,8 +88,6 @@ def explore(
             if stop_at_solution:
                 _paint(board, picture)
                 found = FOUND
-        else:
-            blame(board)
         if not backtrack(board):
             return found | EXHAUSTED
         if found or tally.work >= work or tally.failures >= failures:
@@ -88,12 +96,15 @@ def explore(
 
 @lean_kernel
 def restart(board: Board) -> None:
-    """Take back every decision. The weights and the last choices stay."""
+    """Take back the decisions that were not replayed. The weights and the last digits stay.
+
+    A solution that was counted below those decisions would be met again.
+    """
     tally = board.tally[0]
-    propagate(board)
-    if tally.depth:
-        _undo(board, board.levels[0].changes)
-    tally.depth = tally.count = 0
+    if tally.depth > tally.floor:
+        clear_queue(board)
+        _undo(board, board.levels[tally.floor].changes)
+        tally.depth = tally.floor
 
 
 @routine
@@ -113,38 +124,63 @@ def backtrack(board: Board) -> bool:
         level = board.levels[depth]
         if level.open:
             _undo(board, level.changes)
-            tally.depth = depth
-            index = np.int64(level.cell)
-            decide(board, index, board.cells[index].candidates & ~np.int64(level.digits), 0)
+            tally.depth, tally.floor = depth, min(tally.floor, depth + 1)
+            index = signed(level.cell)
+            decide(board, index, board.cells[index].candidates & ~signed(level.digits), 0)
             return True
     return False
 
 
 @routine
-def blame(board: Board) -> None:
+def is_viable(board: Board) -> bool:
+    """Propagate and balance. At a dead end, the runs that caused it gain weight."""
     tally = board.tally[0]
-    run = board.runs[tally.blamed]
+    tally.reached = 0
+    if propagate(board) and balance(board):
+        return True
     tally.failures += 1
+    _blame(board, tally.blamed)
+    if tally.reached <= MOST_TO_BLAME:
+        for position in range(1, tally.reached):
+            _blame(board, board.lists[position].reached)
+    return False
+
+
+@step
+def _blame(board: Board, number: int) -> None:
+    run = board.runs[number]
     run.weight += 1
     for position in range(run.length):
-        board.blocks[(run.first + position * run.step) // BLOCK].stale = True
+        mark_stale(board, run.first + position * run.step)
 
 
 @routine
 def choose_cell(board: Board) -> int:
+    """The most urgent cell, of the most urgent block, of the most urgent region."""
     size = board.tally[0].size
     chosen, most = NO_CELL, 0
-    for number in range(size // BLOCK + 1):
-        block = board.blocks[number]
-        if block.stale:
-            _survey(board, block, number * BLOCK, min(size, (number + 1) * BLOCK))
-        if block.urgency > most:
-            chosen, most = block.cell, block.urgency
+    for number in range(size // REGION + 1):
+        region = board.regions[number]
+        if region.stale:
+            _survey_region(board, region, number * REGION, min(size, (number + 1) * REGION))
+        if region.urgency > most:
+            chosen, most = region.cell, region.urgency
     return chosen
 
 
 @step
-def _survey(board: Board, block: Array, start: int, end: int) -> None:
+def _survey_region(board: Board, region: Record, start: int, end: int) -> None:
+    region.stale, region.urgency = False, 0
+    for first in range(start, end, BLOCK):
+        block = board.blocks[first // BLOCK]
+        if block.stale:
+            _survey_block(board, block, first, min(end, first + BLOCK))
+        if block.urgency > region.urgency:
+            region.cell, region.urgency = block.cell, block.urgency
+
+
+@step
+def _survey_block(board: Board, block: Record, start: int, end: int) -> None:
     block.stale, block.urgency = False, 0
     for index in range(start, end):
         cell = board.cells[index]
@@ -158,9 +194,9 @@ def _survey(board: Board, block: Array, start: int, end: int) -> None:
 @routine
 def choose_digit(board: Board, index: int) -> int:
     cell = board.cells[index]
-    candidates = np.int64(cell.candidates)
-    if cell.last_choice & candidates:
-        return np.int64(cell.last_choice)
+    candidates: int = signed(cell.candidates)
+    if cell.last_digit & candidates:
+        candidates &= cell.last_digit
     for _ in range(roll(board.dice, count_bits(candidates))):
         candidates &= candidates - 1
     return candidates & -candidates
@@ -173,10 +209,10 @@ def _undo(board: Board, changes: int) -> None:
         change = board.trail[position]
         cell = board.cells[change.cell]
         if not cell.candidates & (cell.candidates - 1):
-            cell.last_choice = cell.candidates
+            cell.last_digit = cell.candidates
         cell.candidates = change.candidates
-        board.blocks[change.cell // BLOCK].stale = True
-    tally.changes = changes
+        mark_stale(board, change.cell)
+    tally.changes, tally.balanced = changes, min(tally.balanced, changes)
 
 
 @routine
@@ -184,7 +220,7 @@ def _paint(board: Board, picture: bytearray) -> bool:
     """Write the white cells' digits, and say whether each has only the one."""
     spare = 0
     for index in range(board.tally[0].size):
-        candidates = np.int64(board.cells[index].candidates)
+        candidates = signed(board.cells[index].candidates)
         spare |= candidates & (candidates - 1)
         picture[index] = _ONE + lowest_bit(candidates) if candidates else picture[index]
     return spare == 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from problems.kakuro.puzzle import BLANK, WHITE, Cell, Puzzle
-from problems.kakuro.solving import PROPAGATION
+from problems.kakuro.units import PROPAGATION
 from problems.work import Json, Result
 
 

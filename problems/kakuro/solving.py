@@ -1,132 +1,112 @@
-"""Plans a Kakuro job, and runs its branches and attempts."""
+"""Splits and runs the units of a Kakuro job."""
 
 from collections import deque
-from collections.abc import Iterable
-from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from problems.clock import Clock
-from problems.errors import InputError
+from problems.kakuro import blame, searching
+from problems.kakuro.descent import Descent
 from problems.kakuro.puzzle import Puzzle
+from problems.kakuro.sweeping import Sweep
+from problems.kakuro.units import BRANCHING, PROPAGATION, RESTARTS, Path, attempt, branch
 from problems.work import Answer, Goal, Kind, Outcome, Search, Slice, Strategy, Unit, derive_seed
 
-if TYPE_CHECKING:
-    from problems.kakuro.descent import Descent, Path
-
-PROPAGATION, BRANCHING, RESTARTS = "propagation", "branching", "restarts"
-
-WHOLE_TREE = Unit(Kind.BRANCH, {"path": []})
+LARGE = 64 * 65
+"""Attempts sweep a grid with more cells than this. It is too large for branches to find much."""
 CELLS_PER_SLICE = 2_000_000
 """A slice ends when the solutions that it has to hand back are this large in all."""
-
-_SEARCH_WHOLE_TREE = Outcome(units=(WHOLE_TREE,))
 
 
 def warm_up() -> None:
     square = Puzzle("___ ___ ___", [], [])
-    split(square, WHOLE_TREE, 3)
-    with _descents()(square) as descent:
-        next(descent.solutions(Clock(1)))
-        descent.restart()
+    split(square, branch([]), 3)
+    with Descent(square) as descent:
+        descent.first_solution(Clock(1))
+        searching.restart(descent.board)
 
 
-def plan(search: Search) -> Outcome:
-    if search.strategy is not Strategy.RESTARTS:
-        return _SEARCH_WHOLE_TREE
-    if search.goal is not Goal.ONE:
-        raise InputError(
-            f"--goal {search.goal} needs a proof, which restarts cannot give; "
-            "use --strategy auto or branch"
-        )
-    return Outcome(units=[_attempt(search.seed)])
-
-
-def split(puzzle: Puzzle, branch: Unit, parts: int) -> Outcome:
+def split(puzzle: Puzzle, whole: Unit, parts: int) -> Outcome:
     """Breadth first. Solutions and dead ends stay branches, for a worker to close."""
     leaves: list[Path] = []
-    waiting: deque[Path] = deque([branch.payload["path"]])
+    waiting: deque[Path] = deque([whole.payload["path"]])
     while waiting and len(leaves) + len(waiting) < parts:
         path = waiting.popleft()
-        with _descents()(puzzle) as descent:
+        with Descent(puzzle) as descent:
             descent.follow(path)
-            if not descent.exhausted and (any(step[2] for step in path) or descent.fork()):
+            if not descent.exhausted and (any(is_open for *_, is_open in path) or descent.fork()):
                 waiting += descent.remainder(2)
             else:
                 leaves.append(path)
-    return Outcome(units=_branches([*leaves, *waiting]))
+    return Outcome(units=[branch(path) for path in (*leaves, *waiting)])
 
 
 def run(puzzle: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
-    with _descents()(puzzle) as descent:
+    with Descent(puzzle) as descent:
+        if descent.solved:
+            answer = Answer(descent.solution(), PROPAGATION)
+            return Outcome((), (answer,), int(unit.kind is Kind.BRANCH), method=PROPAGATION)
         if descent.exhausted:
-            return _settled_by_propagation(puzzle, descent, unit)
-        if unit.kind is Kind.ATTEMPT:
-            return _run_attempt(descent, unit.payload["seed"], slice_)
-        return _run_branch(puzzle, descent, search, unit.payload["path"], slice_)
-
-
-@cache
-def _descents() -> "type[Descent]":
-    from problems.kakuro.descent import Descent
-
-    return Descent
-
-
-def _settled_by_propagation(puzzle: Puzzle, descent: "Descent", unit: Unit) -> Outcome:
-    if not descent.solved:
-        run = next(islice(puzzle.runs(), descent.blamed, None))
-        return Outcome(
-            impossible=True, reason=f"{puzzle.name(run)} cannot be met", method=PROPAGATION
-        )
-    answer = Answer(descent.solution(), PROPAGATION)
-    return Outcome((), (answer,), int(unit.kind is Kind.BRANCH), method=PROPAGATION)
-
-
-def _run_attempt(descent: "Descent", seed: int, slice_: Slice) -> Outcome:
-    descent.seed(seed)
-    found = _distinct(descent.solutions_with_restarts(slice_.clock), slice_.solutions)
-    more = 0 if descent.exhausted else slice_.attempts
-    return Outcome(
-        [_attempt(derive_seed(seed, number)) for number in range(more)],
-        [Answer(solution, RESTARTS, seed) for solution in found],
-        method=RESTARTS,
-    )
+            reason = blame.explain(puzzle, descent.tallied("blamed"))
+            return Outcome(impossible=True, reason=reason, method=PROPAGATION)
+        if blame.totals_differ(puzzle, descent.tallied("runs")):
+            return Outcome(impossible=True, reason=blame.explain(puzzle, None), method="counting")
+        if unit.kind is Kind.BRANCH:
+            return _run_branch(puzzle, descent, search, unit.payload["path"], slice_)
+        if len(puzzle.grid) > LARGE:
+            return _run_sweep(puzzle, unit, slice_)
+        return _run_attempt(descent, unit.payload["seed"], slice_)
 
 
 def _run_branch(
-    puzzle: Puzzle, descent: "Descent", search: Search, path: "Path", slice_: Slice
+    puzzle: Puzzle, descent: Descent, search: Search, path: Path, slice_: Slice
 ) -> Outcome:
-    descent.seed(search.seed)
+    descent.seed(derive_seed(search.seed, len(path)))
     descent.follow(path)
+    finding = search.goal in (Goal.ONE, Goal.UNIQUE)
     wanted = min(slice_.solutions, max(2, CELLS_PER_SLICE // len(puzzle.grid)))
-    if not path and search.goal in (Goal.ONE, Goal.UNIQUE):
-        found = _distinct(descent.solutions_with_restarts(slice_.clock), wanted)
+    if finding:
+        found = _find(descent, wanted, slice_.clock)
     else:
         found = list(islice(descent.solutions(slice_.clock), wanted))
     if search.goal is Goal.COUNT:
         descent.count_on(slice_.clock)
-    return Outcome(
-        _branches(descent.remainder(slice_.branches)),
-        [Answer(solution, BRANCHING) for solution in found],
-        descent.count,
-        method=BRANCHING,
-    )
+    units = []
+    if not (descent.exhausted or (finding and len(found) == slice_.solutions)):
+        mixed = finding and search.strategy is Strategy.AUTO
+        if mixed and not path:
+            units += _fresh_attempts(search.seed, slice_.attempts)
+        # Many branches would crowd out the attempts, which are a large grid's best hope.
+        parts = 1 if mixed and len(puzzle.grid) > LARGE else slice_.branches
+        units += map(branch, descent.remainder(parts))
+    answers = [Answer(solution, BRANCHING) for solution in found]
+    return Outcome(units, answers, descent.tallied("count"), method=BRANCHING)
 
 
-def _distinct(solutions: Iterable[list[str]], wanted: int) -> list[list[str]]:
-    found: list[list[str]] = []
-    for solution in solutions:
-        if solution not in found:
-            found.append(solution)
-        if len(found) == wanted:
-            break
-    return found
+def _run_attempt(descent: Descent, seed: int, slice_: Slice) -> Outcome:
+    descent.seed(seed)
+    found = _find(descent, slice_.solutions, slice_.clock)
+    answers = [Answer(solution, RESTARTS, seed) for solution in found]
+    # After an attempt that has tried everything, another would find nothing new.
+    more = 0 if descent.exhausted else slice_.attempts
+    return Outcome(_fresh_attempts(seed, more), answers, method=RESTARTS)
 
 
-def _branches(paths: "Iterable[Path]") -> list[Unit]:
-    return [Unit(Kind.BRANCH, {"path": path}) for path in paths]
+def _run_sweep(puzzle: Puzzle, unit: Unit, slice_: Slice) -> Outcome:
+    seed = unit.payload["seed"]
+    sweep = Sweep(puzzle, seed, unit.payload)
+    if solution := sweep.solution(slice_.clock):
+        answer = Answer(solution, RESTARTS, seed)
+        return Outcome(_fresh_attempts(seed, slice_.attempts), [answer], method=RESTARTS)
+    progress = sweep.progress()
+    others = derive_seed(seed, progress["tile"], progress["tries"])
+    units = [attempt(seed, **progress), *_fresh_attempts(others, slice_.attempts - 1)]
+    return Outcome(units, method=RESTARTS)
 
 
-def _attempt(seed: int) -> Unit:
-    return Unit(Kind.ATTEMPT, {"seed": seed})
+def _find(descent: Descent, wanted: int, clock: Clock) -> list[list[str]]:
+    first = descent.first_solution(clock)
+    return [first, *islice(descent.solutions(clock), wanted - 1)] if first else []
+
+
+def _fresh_attempts(seed: int, how_many: int) -> list[Unit]:
+    return [attempt(derive_seed(seed, number)) for number in range(how_many)]

@@ -1,0 +1,32 @@
+"""The units of a Kakuro job, and those that it starts with."""
+
+from typing import TypeAlias
+
+from problems.errors import InputError
+from problems.work import Goal, Json, Kind, Outcome, Search, Strategy, Unit
+
+PROPAGATION, BRANCHING, RESTARTS = "propagation", "branching", "restarts"
+"""The methods."""
+
+Path: TypeAlias = list[list[int]]
+"""Decisions, each [cell, mask of digits, open]. A path stands for the node that it leads to and,
+for each decision that is open, for that cell's other digits as well."""
+
+
+def branch(path: Path) -> Unit:
+    return Unit(Kind.BRANCH, {"path": path})
+
+
+def attempt(seed: int, **progress: Json) -> Unit:
+    return Unit(Kind.ATTEMPT, {"seed": seed, **progress})
+
+
+def plan(search: Search) -> Outcome:
+    if search.strategy is not Strategy.RESTARTS:
+        return Outcome(units=[branch([])])
+    if search.goal is not Goal.ONE:
+        raise InputError(
+            f"--goal {search.goal} needs a proof, which restarts cannot give; "
+            "use --strategy auto or branch"
+        )
+    return Outcome(units=[attempt(search.seed)])
