@@ -32,7 +32,7 @@ def run(event: Event, search: Search, unit: Unit, slice_: Slice) -> Outcome:
         if climber.has_fewest_repeats or clock.expired():
             break
     if climber.has_fewest_repeats:
-        climber.polish(clock)
+        climber.polish(slice_)
     payloads = [payload | {"slices": slices + 1}]
     payloads += ({"seed": derive_seed(seed, n), "slices": 1} for n in range(1, slice_.attempts))
     units = [Unit(Kind.ATTEMPT, each) for each in payloads[: slice_.attempts]]

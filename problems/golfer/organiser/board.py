@@ -1,6 +1,8 @@
 """The state of the tabu search, and the changes to it that keep its tables and its score exact."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from problems.bits import Array
 from problems.kernel import lean_kernel, routine, step
@@ -11,6 +13,10 @@ BROKEN, REPEATS, LOPSIDEDNESS, UNEVENNESS, IMBALANCE = range(5)
 REPEAT = 1 << 16
 HARD = 1 << 32
 """The prices of one repeat, and of one broken rule."""
+
+_ADD: Any = np.int64(1)
+_TAKE: Any = np.int64(-1)
+"""Numba would compile a routine once for a plain 1, and again for -1."""
 
 
 class Board(NamedTuple):
@@ -45,6 +51,7 @@ class Board(NamedTuple):
     best_score: Array
     now: Array  # [1] steps taken
     tabu_until: Array  # [party, party] the step from which they may be exchanged again
+    picked: Array  # [pick, 2] scratch: the round and the player whose moves are priced
     going: Array  # [group] scratch
     coming: Array  # [player] scratch
     movers: Array  # scratch: the players of one exchange
@@ -66,14 +73,14 @@ def set_up(board: Board) -> None:
             if board.best[round_, player] >= 0:
                 _join(board, round_, player, board.best[round_, player])
         for group in range(board.bench):
-            _count_smallness(board, round_, group, _one(board))
+            _count_smallness(board, round_, group, _ADD)
 
 
-@routine
+@step
 def exchange(board: Board, round_: int, first: int, second: int, movers: int) -> None:
     """Move the first so many of `movers` from one of the two groups to the other."""
     for group in (first, second):
-        _count_smallness(board, round_, group, -_one(board))
+        _count_smallness(board, round_, group, _TAKE)
     for index in range(movers):
         player = board.movers[index]
         home = board.group_of[round_, player]
@@ -82,7 +89,7 @@ def exchange(board: Board, round_: int, first: int, second: int, movers: int) ->
     for index in range(movers):
         _join(board, round_, board.movers[index], board.movers[movers + index])
     for group in (first, second):
-        _count_smallness(board, round_, group, _one(board))
+        _count_smallness(board, round_, group, _ADD)
 
 
 @step
@@ -103,12 +110,6 @@ def is_small(board: Board, round_: int, group: int) -> int:
     return int((group != board.bench) & (board.counts[round_, group] == board.small_size[round_]))
 
 
-@step
-def _one(board: Board) -> int:
-    """Numba compiles a routine afresh for each constant that it is given, but not for this."""
-    return min(1, board.size)
-
-
 @routine
 def _count_smallness(board: Board, round_: int, group: int, sign: int) -> None:
     if is_small(board, round_, group):
@@ -118,9 +119,9 @@ def _count_smallness(board: Board, round_: int, group: int, sign: int) -> None:
             board.times_small[player] += sign
 
 
-@routine
+@step
 def _join(board: Board, round_: int, player: int, group: int) -> None:
-    _meet_group(board, round_, player, group, _one(board))
+    _meet_group(board, round_, player, group, _ADD)
     board.seats[round_, group * board.size + board.counts[round_, group]] = player
     board.counts[round_, group] += 1
     board.group_of[round_, player] = group
@@ -136,7 +137,7 @@ def _leave(board: Board, round_: int, player: int) -> None:
     while board.seats[round_, seat] != player:
         seat += 1
     board.seats[round_, seat] = last
-    _meet_group(board, round_, player, group, -_one(board))
+    _meet_group(board, round_, player, group, _TAKE)
 
 
 @routine

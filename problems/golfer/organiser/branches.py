@@ -50,7 +50,7 @@ def run(event: Event, search: Search, unit: Unit, slice_: Slice) -> Outcome:
     found = tree.explore(unit.payload["path"] if unit.payload["limit"] == limit else [])
     rest = Unit(Kind.BRANCH, {"path": tree.path, "limit": limit, "slices": slices + 1})
     if found:
-        return replace(_polished(event, search, found, clock), units=[rest])
+        return replace(_polished(event, search, found, slice_), units=[rest])
     if tree.paused:
         return Outcome(units=[rest])
     return Outcome(reason=_closing_words(event, search))
@@ -64,10 +64,10 @@ def _limit(event: Event, search: Search) -> int:
     return count_repeats(event.numbered(search.best.solution)) - count_repeats(list(event.played))
 
 
-def _polished(event: Event, search: Search, found: Schedule, clock: Clock) -> Outcome:
+def _polished(event: Event, search: Search, found: Schedule, slice_: Slice) -> Outcome:
     climber = Climber(event, search.seed)
-    climber.climb(found, METHOD, WEIGHTS[0], clock)
-    climber.polish(clock)
+    climber.climb(found, METHOD, WEIGHTS[0], slice_.clock)
+    climber.polish(slice_)
     best = climber.answer()
     return Outcome(best=best, solutions=[best] if best and not event.allow_repeats else [])
 

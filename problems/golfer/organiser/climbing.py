@@ -12,19 +12,20 @@ from problems.golfer.organiser.bounds import lower_bound
 from problems.golfer.organiser.checker import in_smaller_groups
 from problems.golfer.organiser.event import Event
 from problems.golfer.organiser.tables import Tables, Weights
-from problems.work import Answer, derive_seed
+from problems.work import Answer, Slice, derive_seed
 
 WORK_PER_LEG = 5_000_000
-PATIENCE = 4
+PATIENCE = 8
 """A climb ends after this many legs with no gain, plus as many as it had taken to the last."""
 SHORTEST_POLISH = 0.6
-FRUITLESS_POLISHES = 12
+SLICES_TO_BALANCE = 3
+FRUITLESS_POLISHES = 8
 
 WEIGHTS = (
     Weights(),
-    Weights(third=REPEAT // 2, small=REPEAT // 4, likeness=8),
-    Weights(third=0, small=REPEAT // 8, likeness=3),
-    Weights(third=REPEAT // 8, small=REPEAT // 2, likeness=24),
+    Weights(third=REPEAT // 2, small=REPEAT // 4, likeness=24),
+    Weights(third=0, small=REPEAT // 8, likeness=8),
+    Weights(third=REPEAT // 8, small=REPEAT // 2, likeness=64),
 )
 """Light weights find the fewest repeats soonest. Heavy ones lead the search to schedules that are
 even and balanced, which it could not reach once it had left no room to move."""
@@ -76,12 +77,17 @@ class Climber:
         self.score, self.places, self.method = score, board.best, method
         return True
 
-    def polish(self, clock: Clock) -> None:
+    def polish(self, slice_: Slice) -> None:
         """The job ends with the fewest repeats, so first see to all that ranks below them."""
-        clock, fruitless = Clock(max(SHORTEST_POLISH, clock.remaining())), 0
-        for weights in cycle(WEIGHTS):
-            if self._is_flawless() or fruitless == FRUITLESS_POLISHES or clock.expired():
+        clock, fruitless = Clock(max(SHORTEST_POLISH, slice_.clock.remaining())), 0
+        renewals = SLICES_TO_BALANCE - 1 if self.event.balance else 0
+        for weights in cycle(reversed(WEIGHTS)):
+            if self._is_flawless() or fruitless == FRUITLESS_POLISHES:
                 return
+            if clock.expired():
+                if not (renewals and slice_.renew()):
+                    return
+                clock, renewals = slice_.clock, renewals - 1
             gained = self.climb(self.best, self.method, weights, clock, polish=True)
             fruitless = 0 if gained else fruitless + 1
 

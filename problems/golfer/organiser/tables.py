@@ -10,6 +10,7 @@ from problems.bits import Array, new_dice
 from problems.golfer.instance import Round, Schedule
 from problems.golfer.organiser.board import HARD, REPEAT, Board, set_up
 from problems.golfer.organiser.event import Event, Trait
+from problems.golfer.organiser.tabu import RANDOM_PICKS, TROUBLED_PICKS, WANTED
 
 LIKENESS_UNIT = REPEAT // 16
 
@@ -29,7 +30,7 @@ class Tables:
         self.size = max(layout.sizes[0] for layout in layouts)
         self.bench = max(len(layout.sizes) for layout in layouts)
         self.party_of = np.array(event.party_of, np.int32)
-        self.party_size = np.zeros((len(layouts), players), np.int32)
+        self.party_size = np.zeros((len(layouts), players), np.int64)
         for sizes, layout in zip(self.party_size, layouts, strict=True):
             parties = self.party_of[list(layout.present)]
             sizes[list(layout.present)] = np.bincount(parties)[parties]
@@ -95,10 +96,11 @@ class Tables:
             best_score=np.full(5, HARD, np.int64),
             now=np.zeros(1, np.int64),
             tabu_until=np.zeros((players, players), np.int32),
+            picked=np.zeros((TROUBLED_PICKS + RANDOM_PICKS, 2), np.int64),
             going=np.zeros(self.bench + 1, np.int64),
             coming=np.zeros(players, np.int64),
             movers=np.zeros(4 * players, np.int64),
-            choice=np.zeros(7, np.int64),
+            choice=np.zeros(WANTED + 1, np.int64),
             dice=new_dice(seed),
         )
         set_up(board)

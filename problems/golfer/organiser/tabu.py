@@ -7,6 +7,10 @@ their party, for players of another group or of the bench. Parties are never spl
 keeps its sizes. Prices only steer: the schedule that is kept is the best by `score`, in order.
 """
 
+from typing import Any
+
+import numpy as np
+
 from problems.bits import roll
 from problems.golfer.organiser.board import (
     BROKEN,
@@ -21,33 +25,38 @@ from problems.golfer.organiser.board import (
 )
 from problems.kernel import lean_kernel, routine, step
 
-PLAYERS_PRICED, IDLE_PLAYERS_PRICED = 10, 3
+TROUBLED_PICKS, RANDOM_PICKS = 64, 16
+HURRIED_PICKS = 4
+"""While every step sets a record, almost any player has a good move."""
 SHORTEST_TABU, TABU_SPREAD = 3, 10
-STEPS_PER_SHAKE = 200
+STEPS_PER_SHAKE = 300
 UNAFFORDABLE = 1 << 60
 
-PRICE, TIES, ROUND, PLAYER, GROUP, PARTNER, WANTED = range(7)
-"""The entries of `Board.choice`: the player's party goes to the group, and `wanted` players come
-back, counted from the partner."""
+PRICE, TIES, ROUND, PLAYER, PARTNER, WANTED = range(6)
+"""The entries of `Board.choice`: the player's party goes to the partner's group, and `wanted`
+players come back, counted from the partner."""
+
+_NONE: Any = np.int64(0)
+"""Numba would compile a routine a second time for a plain 0."""
 
 
 @lean_kernel
 def search(board: Board, work: int, enough: int) -> bool:
     """Search on, until a schedule has `enough` repeats or fewer. Says whether `best` improved."""
-    improved = _keep_if_best(board)
+    improved = gaining = _keep_if_best(board)
     rounds, players = board.group_of.shape
     while work > 0 and (board.best_score[BROKEN] or board.best_score[REPEATS] > enough):
         board.now[0] += 1
         board.choice[PRICE], board.choice[TIES] = UNAFFORDABLE, 0
         shaking = roll(board.dice, STEPS_PER_SHAKE) == 0
-        priced = 0 if shaking else _price_troubled(board)
-        idle = 1 if shaking else IDLE_PLAYERS_PRICED if board.has_tastes or not priced else 0
-        for _ in range(idle):
-            _price_moves(board, roll(board.dice, rounds), roll(board.dice, players), shaking)
-        work -= (priced + idle + 2) * (players + 16) * (8 + board.size // 2) + rounds * players
+        picked = _pick(board, 0 if shaking else HURRIED_PICKS if gaining else TROUBLED_PICKS)
+        for index in range(picked):
+            _price_moves(board, board.picked[index, 0], board.picked[index, 1], shaking)
+        work -= (picked + 2) * (players + 16) * (8 + board.size // 2) + rounds * players
         if board.choice[TIES]:
             _make_choice(board)
-            improved |= _keep_if_best(board)
+        gaining = _keep_if_best(board)
+        improved |= gaining
     return improved
 
 
@@ -67,25 +76,27 @@ def _keep_if_best(board: Board) -> bool:
     return True
 
 
-@routine
-def _price_troubled(board: Board) -> int:
-    """Price the moves of some players who repeat or break a rule. Broken rules come first."""
+@step
+def _pick(board: Board, most: int) -> int:
+    """Fill `picked` with players who repeat or, above all, break a rule, and some at random."""
     rounds, players = board.group_of.shape
     least = HARD // 2 if board.score[BROKEN] and roll(board.dice, 4) else 1
-    priced, first_round, offset = 0, roll(board.dice, rounds), roll(board.dice, players)
+    picked, first_round, offset = 0, roll(board.dice, rounds), roll(board.dice, players)
     for later in range(first_round, first_round + rounds):
         round_ = later if later < rounds else later - rounds
-        for index in range(offset, offset + players):
+        for index in range(offset, offset + (players if picked < most else 0)):
             player = index if index < players else index - players
             trouble = board.trouble[round_, player]
             if board.score[BROKEN]:
                 trouble += HARD * unfairness(board, player, board.turns[player])
-            if trouble >= least:
-                _price_moves(board, round_, player, least < 0)
-                priced += 1
-                if priced == PLAYERS_PRICED:
-                    return priced
-    return priced
+            if trouble >= least and picked < most:
+                board.picked[picked, 0], board.picked[picked, 1] = round_, player
+                picked += 1
+    for _ in range(min(most + 1, RANDOM_PICKS) if board.has_tastes or not picked else 0):
+        board.picked[picked, 0] = roll(board.dice, rounds)
+        board.picked[picked, 1] = roll(board.dice, players)
+        picked += 1
+    return picked
 
 
 @routine
@@ -99,25 +110,23 @@ def _price_moves(board: Board, round_: int, player: int, blindly: bool) -> None:
         count = board.counts[round_, group]
         if group == home or count == 0:
             continue
-        there = board.going[group] + _price_of_places(board, round_, player, group)
-        # Where one group is the smaller, a party may also go for one player fewer than itself.
+        there = board.going[group]
+        if board.has_places:
+            there += going * _price_of_place(board, round_, player, group)
+        # To a smaller group, a party may also go for one player fewer than itself.
         uneven = home != board.bench != group and board.counts[round_, home] > count
         for seat in range(group * board.size, group * board.size + count):
             partner = board.seats[round_, seat]
-            if going == 1 and board.party_size[round_, partner] == 1:
-                price = there + board.coming[partner]
-                if price <= board.choice[PRICE] or blindly:
-                    _offer(board, 0 if blindly else price, round_, player, group, partner, going)
-            elif going > 1:
-                for wanted in range(going - uneven, going + 1):
-                    if _gather(board, round_, partner, wanted):
-                        price = there + _price_of_gathered(board, round_, player, group, wanted)
-                        _offer(
-                            board, 0 if blindly else price, round_, player, group, partner, wanted
-                        )
-        if uneven and going == 1:
-            price = there + _price_of_gathered(board, round_, player, group, going - 1)
-            _offer(board, 0 if blindly else price, round_, player, group, player, going - 1)
+            fewest = going - (uneven and (going > 1 or seat == group * board.size))
+            for wanted in range(fewest, going + 1):
+                if wanted == going == board.party_size[round_, partner] == 1:
+                    price = there + board.coming[partner]
+                elif going > 1 or not wanted:
+                    price = there + _price_of_return(board, round_, player, partner, wanted)
+                else:
+                    continue
+                if price < UNAFFORDABLE // 2 and (blindly or price <= board.choice[PRICE]):
+                    _offer(board, 0 if blindly else price, round_, player, partner, wanted)
 
 
 @step
@@ -147,18 +156,17 @@ def _price_sides(board: Board, round_: int, player: int) -> None:
     if board.has_places:
         for other in range(players):
             if group_of[round_, other] >= 0:
-                coming[other] += _price_of_place(board, round_, other, home)
-
-
-@step
-def _price_of_places(board: Board, round_: int, player: int, group: int) -> int:
-    if not board.has_places:
-        return 0
-    return int(board.party_size[round_, player] * _price_of_place(board, round_, player, group))
+                coming[other] += _place_price(board, round_, other, home)
 
 
 @routine
 def _price_of_place(board: Board, round_: int, player: int, group: int) -> int:
+    """`_place_price` compiled once, for all but the innermost loop."""
+    return _place_price(board, round_, player, group)
+
+
+@step
+def _place_price(board: Board, round_: int, player: int, group: int) -> int:
     """What moving to this group does to a player's turns and rounds in smaller groups."""
     home = board.group_of[round_, player]
     times, turns = board.times_small[player], board.turns[player]
@@ -173,80 +181,74 @@ def _price_of_place(board: Board, round_: int, player: int, group: int) -> int:
 
 
 @routine
-def _gather(board: Board, round_: int, partner: int, wanted: int) -> bool:
-    """Put in `movers` the partner's party and then, as they fit, the next ones of that group."""
-    group, party_of = board.group_of[round_, partner], board.party_of
-    start, count = group * board.size, board.counts[round_, group]
-    first = found = 0
+def _gather(board: Board, round_: int, partner: int, wanted: int, found: int) -> bool:
+    """Fill `movers` from `found` on with the partner's party and, as they fit, the next ones."""
+    group, party_of, movers = board.group_of[round_, partner], board.party_of, board.movers
+    start, count, end = group * board.size, board.counts[round_, group], found + wanted
+    first = 0
     while board.seats[round_, start + first] != partner:
         first += 1
     for index in range(first, first + count):
         player = board.seats[round_, start + index % count]
-        fits = found + board.party_size[round_, player] <= wanted
-        for earlier in range(found):
-            fits &= party_of[board.movers[earlier]] != party_of[player]
-        if fits:
-            found = _add_party(board, round_, player, found)
-        if found == wanted or found == 0:
+        fits = found + board.party_size[round_, player] <= end
+        for earlier in range(end - wanted, found):
+            fits &= party_of[movers[earlier]] != party_of[player]
+        for seat in range(start, start + count * fits):
+            if party_of[board.seats[round_, seat]] == party_of[player]:
+                movers[found] = board.seats[round_, seat]
+                found += 1
+        if found == end or found == end - wanted:
             break
-    return found == wanted
+    return found == end
 
 
-@routine
-def _add_party(board: Board, round_: int, player: int, found: int) -> int:
-    group = board.group_of[round_, player]
-    for seat in range(group * board.size, group * board.size + board.counts[round_, group]):
-        if board.party_of[board.seats[round_, seat]] == board.party_of[player]:
-            board.movers[found] = board.seats[round_, seat]
-            found += 1
-    return found
-
-
-@routine
-def _price_of_gathered(board: Board, round_: int, player: int, group: int, wanted: int) -> int:
-    """The price of the movers' coming home, and of the two groups' trading sizes if they do."""
-    home, price = board.group_of[round_, player], 0
+@step
+def _price_of_return(board: Board, round_: int, player: int, partner: int, wanted: int) -> int:
+    """The price of so many players' coming from the partner's group, if they are whole parties,
+    and of the two groups' trading sizes if they do."""
+    home, group = board.group_of[round_, player], board.group_of[round_, partner]
+    if not _gather(board, round_, partner, wanted, _NONE):
+        return UNAFFORDABLE
+    price, going = 0, board.party_size[round_, player]
     for index in range(wanted):
         mover = board.movers[index]
         price += board.coming[mover]
         for other in range(index if group != board.bench else 0):
             mate = board.movers[other]  # They stay together, though both stakes count a parting.
             price += 2 * price_of_meeting(board, mover, mate, board.meetings[mover, mate] - 1)
-    if wanted < board.party_size[round_, player]:
+    if wanted < going:
         # All but the movers change between a smaller and a larger group, instead of the movers.
-        for here, there in ((home, group), (group, home)):
+        for here, sign in ((home, 1), (group, -1)):
             for seat in range(here * board.size, here * board.size + board.counts[round_, here]):
-                price += _price_of_place(board, round_, board.seats[round_, seat], there)
-        price -= 2 * _price_of_places(board, round_, player, group)
+                times = board.times_small[board.seats[round_, seat]]
+                price += board.small_price * (2 * sign * times + 1)
+        price -= 2 * going * board.small_price * (2 * board.times_small[player] + 1)
         for index in range(wanted):
-            price -= 2 * _price_of_place(board, round_, board.movers[index], home)
+            price -= 2 * board.small_price * (1 - 2 * board.times_small[board.movers[index]])
     return int(price)
 
 
-@routine
-def _offer(
-    board: Board, price: int, round_: int, player: int, group: int, partner: int, wanted: int
-) -> None:
+@step
+def _offer(board: Board, price: int, round_: int, player: int, partner: int, wanted: int) -> None:
     """Keep the cheapest move, at random among equals. A record in repeats overrides a tabu."""
-    choice = board.choice
+    choice, other = board.choice, partner if wanted else player
     record = (board.best_score[REPEATS] - board.score[REPEATS]) * REPEAT - REPEAT // 2
-    is_tabu = board.tabu_until[board.party_of[player], board.party_of[partner]] > board.now[0]
-    if price > choice[PRICE] or (is_tabu and (price >= record or board.score[BROKEN] > 0)):
-        return
-    choice[TIES] = choice[TIES] + 1 if price == choice[PRICE] else 1
-    if roll(board.dice, choice[TIES]) == 0:
-        choice[PRICE], choice[ROUND], choice[PLAYER] = price, round_, player
-        choice[GROUP], choice[PARTNER], choice[WANTED] = group, partner, wanted
+    is_tabu = board.tabu_until[board.party_of[player], board.party_of[other]] > board.now[0]
+    if not is_tabu or (price < record and board.score[BROKEN] == 0):
+        choice[TIES] = choice[TIES] + 1 if price == choice[PRICE] else 1
+        if roll(board.dice, choice[TIES]) == 0:
+            choice[PRICE], choice[ROUND], choice[PLAYER] = price, round_, player
+            choice[PARTNER], choice[WANTED] = partner, wanted
 
 
 @step
 def _make_choice(board: Board) -> None:
-    choice = board.choice
+    choice, group_of = board.choice, board.group_of
     round_, player, partner, wanted = choice[ROUND], choice[PLAYER], choice[PARTNER], choice[WANTED]
-    if wanted:
-        _gather(board, round_, partner, wanted)
-    movers = _add_party(board, round_, player, wanted)
-    exchange(board, round_, board.group_of[round_, player], choice[GROUP], movers)
-    first, second = board.party_of[player], board.party_of[partner]
+    going = board.party_size[round_, player]
+    _gather(board, round_, partner, wanted, _NONE)
+    _gather(board, round_, player, going, wanted)
+    exchange(board, round_, group_of[round_, player], group_of[round_, partner], wanted + going)
+    first, second = board.party_of[player], board.party_of[partner if wanted else player]
     until = board.now[0] + SHORTEST_TABU + roll(board.dice, TABU_SPREAD)
     board.tabu_until[first, second] = board.tabu_until[second, first] = until
