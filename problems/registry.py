@@ -27,6 +27,7 @@ ENTRY_POINT_GROUP = "solvefarm.problems"
 
 BUILT_IN = {
     "golfer": "problems.golfer.problem:Golfer",
+    "nonogram": "problems.nonogram.problem:Nonogram",
     "kakuro": "problems.kakuro.problem:Kakuro",
     "magic-series": "problems.magic_series.problem:magic_series",
 }

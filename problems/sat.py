@@ -11,6 +11,7 @@ chunks it asks whether it may go on. Variables count from 1, and a negative lite
             ...  # Hand the unit back.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Self
@@ -33,6 +34,10 @@ _LEAVE_SIGNALS_ALONE = 0
 
 class OutOfTime(Exception):
     """The clock expired and was not renewed. Nothing is proved; the solver can be asked again."""
+
+
+class OutOfWork(Exception):
+    """A call has done all the work that it was allowed. The solver can be asked again."""
 
 
 class Sat:
@@ -70,11 +75,11 @@ class Sat:
         """Whenever one of these variables is decided, try this value first."""
         pysolvers.cadical195_setphases(self._solver, literals)
 
-    def solve(self, assumptions: Sequence[int] = ()) -> list[int] | None:
+    def solve(self, assumptions: Sequence[int] = (), until: float = math.inf) -> list[int] | None:
         """A model, with variable v's literal at index v - 1, or None if there is none.
 
-        It runs at least one chunk before it raises OutOfTime. A model may stop short of
-        variables that no clause mentions.
+        It runs at least one chunk before it raises OutOfTime, or OutOfWork once `work` has
+        reached `until`. A model may stop short of variables that no clause mentions.
         """
         while True:
             status = self._run_chunk(assumptions)
@@ -83,21 +88,29 @@ class Sat:
             if status == _UNSATISFIABLE:
                 return None
             self._ask_to_go_on()
+            if self.work >= until:
+                raise OutOfWork
+
+    def core(self, assumptions: Sequence[int]) -> list[int]:
+        """After `solve` has found no model under these assumptions: those that are to blame."""
+        return pysolvers.cadical195_core(self._solver, assumptions) or []
+
+    @property
+    def work(self) -> int:
+        """Propagations so far."""
+        return int(pysolvers.cadical195_acc_stats(self._solver)["propagations"])
 
     def _run_chunk(self, assumptions: Sequence[int]) -> int:
-        before = self._propagations()
+        before = self.work
         pysolvers.cadical195_cbudget(self._solver, self._chunk)
         status: int = pysolvers.cadical195_solve_lim(
             self._solver, assumptions, _LEAVE_SIGNALS_ALONE
         )
         if not status:
-            fitting = self._chunk * PROPAGATIONS_PER_CHUNK // max(1, self._propagations() - before)
+            fitting = self._chunk * PROPAGATIONS_PER_CHUNK // max(1, self.work - before)
             least, most = CONFLICTS_PER_CHUNK
             self._chunk = max(least, min(fitting, 4 * self._chunk, most))
         return status
-
-    def _propagations(self) -> int:
-        return int(pysolvers.cadical195_acc_stats(self._solver)["propagations"])
 
     def _ask_to_go_on(self) -> None:
         if self._clock.expired() and not self._renew():

@@ -1,0 +1,1 @@
+"""Nonograms: line logic, probing, search guided by beliefs, and SAT for what is left."""

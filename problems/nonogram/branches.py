@@ -1,0 +1,174 @@
+"""Runs a branch: search first, and SAT where search stalls.
+
+For one or two solutions, SAT takes over all that is left of the branch. For a count, it is asked
+only whether the barren part holds a solution, and search still does all the counting.
+"""
+
+from contextlib import ExitStack, closing, suppress
+
+from problems.clock import solver_time
+from problems.nonogram import attempts
+from problems.nonogram.branch import LINE_LOGIC, PROBING, SAT, Branch
+from problems.nonogram.formula import MOST_STARTS, Formula
+from problems.nonogram.lines import CONTRADICTION
+from problems.nonogram.probing import SOLVED
+from problems.nonogram.prover import Prover
+from problems.nonogram.puzzle import Picture, Puzzle
+from problems.nonogram.splitting import divide
+from problems.nonogram.tree import Tree
+from problems.sat import OutOfTime
+from problems.work import Answer, Goal, Outcome, Search, Slice, Strategy, Unit, derive_seed
+
+FIRST_TURN = 4.0
+"""Seconds for which SAT keeps a branch whole while other processes could help. Turns double."""
+TURN_ALONE = 30
+"""How many times as long a turn is when none could: handing back loses what SAT has learnt."""
+
+_REFUTED = {
+    LINE_LOGIC: "line logic alone leads to a contradiction",
+    PROBING: "probing finds a cell that can be neither filled nor empty",
+}
+
+
+def run(puzzle: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+    with ExitStack() as cleanup:
+        return _Run(Tree(puzzle, search.notes), search, Branch.of(unit), slice_, cleanup).outcome()
+
+
+class _Run:
+    def __init__(
+        self, tree: Tree, search: Search, branch: Branch, slice_: Slice, cleanup: ExitStack
+    ) -> None:
+        self.tree, self.search, self.branch, self.slice = tree, search, branch, slice_
+        self.solutions: list[Picture] = []
+        self.count = 0
+        self.finished = False
+        self._counting = search.goal in (Goal.COUNT, Goal.ALL)
+        self._cleanup = cleanup
+        self._prover: Prover | None = None
+        # `attempts` is one more than the processes that run none, and this branch needs one.
+        self._spare = max(0, slice_.attempts - 2)
+        turn = FIRST_TURN * 2 ** min(branch.turns, 20) * (1 if self._spare else TURN_ALONE)
+        self._turn_ends = solver_time() + turn
+
+    def outcome(self) -> Outcome:
+        tree = self.tree
+        if tree.probe_root(lambda: not self.slice.clock.expired() or self.slice.renew()):
+            if tree.state == CONTRADICTION:
+                return Outcome(impossible=True, reason=_REFUTED[tree.method], method=tree.method)
+            with suppress(OutOfTime):
+                self._explore()
+        return Outcome(
+            units=() if self.finished else self._remainder(),
+            solutions=[Answer(solution, tree.method) for solution in self.solutions],
+            count=self.count,
+            method=tree.method,
+            notes={} if self.finished or self.search.notes.get("probed") else tree.notes,
+        )
+
+    def _explore(self) -> None:
+        if self.branch.path:
+            self.tree.go_to(self.branch.literals())
+        while not self.finished:
+            if self.branch.stalled:
+                self._ask_sat()
+            else:
+                self._visit_node()
+            if self.slice.clock.expired() or self._is_full():
+                return
+
+    def _visit_node(self) -> None:
+        tree, branch = self.tree, self.branch
+        state = tree.state if tree.state == SOLVED else tree.probe()
+        if state == CONTRADICTION:
+            branch.dead_ends += 1
+        elif state == SOLVED:
+            self._found(tree.picture)
+            branch.barren = len(branch.path)
+        elif self._has_sample() and (count := tree.count_quickly()) is not None:
+            self.count += count
+            branch.barren = len(branch.path) if count else branch.barren
+        else:
+            tree.descend(branch)
+            return
+        self.finished = self.finished or not tree.backtrack(branch)
+
+    def _has_sample(self) -> bool:
+        return self.search.goal is Goal.COUNT and len(self.solutions) >= self.slice.solutions
+
+    def _is_full(self) -> bool:
+        return self.search.goal is Goal.ALL and len(self.solutions) >= self.slice.solutions
+
+    def _found(self, solution: Picture) -> None:
+        if solution in self.branch.counted:
+            return
+        self.count += 1
+        if len(self.solutions) < self.slice.solutions:
+            self.solutions.append(solution)
+        if not self._counting:
+            self.branch.counted = [*self.branch.counted, solution]
+            self.finished = len(self.branch.counted) >= self.slice.solutions
+
+    def _ask_sat(self) -> None:
+        tree, branch = self.tree, self.branch
+        if not self._prover:
+            tree.go_to(branch.given[: branch.barren] if self._counting else branch.given)
+            if tree.probe() == CONTRADICTION:
+                self.finished = True
+                return
+            formula = Formula(tree.puzzle, tree.board)
+            if formula.size > MOST_STARTS:
+                branch.dead_ends = 0
+                tree.go_to(branch.literals())
+                return
+            prover = Prover(formula, self.slice.clock, self._renew)
+            self._prover = self._cleanup.enter_context(closing(prover))
+        tree.method = SAT
+        if self._counting:
+            self._look_into_barren_part(self._prover)
+        else:
+            self._finish(self._prover)
+
+    def _finish(self, prover: Prover) -> None:
+        prover.require(self.branch.bounds())
+        if not self.branch.counted:
+            solution = prover.hunt(self.tree.board, (), self.search.seed)
+            if not solution:
+                self.finished = True
+                return
+            self._found(solution)
+        if not self.finished:
+            prover.exclude(self.branch.counted[0])
+            if solution := prover.solve():
+                self._found(solution)
+            self.finished = True
+
+    def _look_into_barren_part(self, prover: Prover) -> None:
+        """Nothing under it is counted yet, so search may start on it afresh."""
+        tree, branch = self.tree, self.branch
+        given = branch.literals(branch.barren)
+        tree.go_to(given)
+        sound = tree.state != CONTRADICTION
+        branch.hint = prover.hunt(tree.board, given, self.search.seed) if sound else None
+        del branch.path[branch.barren :]
+        branch.dead_ends = 0
+        self.finished = not branch.hint and not tree.backtrack(branch)
+
+    def _renew(self) -> bool:
+        return solver_time() < self._turn_ends and self.slice.renew()
+
+    def _remainder(self) -> list[Unit]:
+        branch, strategy = self.branch, self.search.strategy
+        if branch.stalled:
+            if solver_time() < self._turn_ends:
+                return [branch.as_unit()]
+            branch.turns += 1
+        if self._counting or (strategy is Strategy.BRANCH and not branch.stalled):
+            parts = branch.share_out(self.slice.branches)
+        elif strategy is Strategy.AUTO and not branch.counted and branch.turns <= 1:
+            seed = derive_seed(self.search.seed, *branch.literals(), branch.turns)
+            return [branch.as_unit(), *attempts.race(seed, self._spare)]
+        else:
+            wanted = min(self.slice.branches, 2 * self._spare) if branch.stalled else 1
+            parts = divide(self.tree, branch, wanted)
+        return [part.as_unit() for part in parts]

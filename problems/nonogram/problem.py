@@ -1,0 +1,78 @@
+"""The nonogram problem as the farm sees it.
+
+The solvers import Numba, so they are imported only when there is something to run.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from problems.clock import Clock
+from problems.errors import InputError
+from problems.nonogram import checker, pictures, reading, showing, writing
+from problems.nonogram.puzzle import Puzzle, objection
+from problems.options import Entry, Inputs
+from problems.protocol import Problem, Writer
+from problems.work import Goal, Json, Kind, Outcome, Result, Search, Slice, Strategy, Unit
+
+WHOLE_TREE = Unit(Kind.BRANCH, {})
+
+
+class Nonogram(Problem[Puzzle]):
+    name = "nonogram"
+    help = "Solve nonograms, or check that they have just one solution."
+    options = reading.OPTIONS
+
+    def read(self, inputs: Inputs) -> Iterable[Entry | InputError]:
+        return reading.read(inputs)
+
+    def load(self, instance: Json) -> Puzzle:
+        return Puzzle(instance["rows"], instance["columns"])
+
+    def warm_up(self) -> None:
+        """For lines of one word. Longer ones compile when they are first met."""
+        from problems.nonogram import formula, tree
+
+        root = tree.Tree(puzzle := Puzzle([[1]] * 3, [[1]] * 3), {})
+        formula.Formula(puzzle, root.board)
+        self.run(puzzle, Search(Goal.COUNT), WHOLE_TREE, Slice(Clock(60)))
+
+    def plan(self, instance: Puzzle, search: Search) -> Outcome:
+        restarts = search.strategy is Strategy.RESTARTS
+        if restarts and search.goal is not Goal.ONE:
+            raise InputError(
+                f"--goal {search.goal} needs a proof, which restarts cannot give; "
+                "use --strategy auto or branch"
+            )
+        if reason := objection(instance):
+            return Outcome(impossible=True, reason=reason, method="counting")
+        attempt = Unit(Kind.ATTEMPT, {"seed": search.seed, "number": 0})
+        return Outcome(units=[attempt if restarts else WHOLE_TREE])
+
+    def split(self, instance: Puzzle, search: Search, branch: Unit, parts: int) -> Outcome:
+        from problems.nonogram import splitting
+
+        return splitting.split(instance, search, branch, parts)
+
+    def run(self, instance: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
+        from problems.nonogram import attempts, branches
+
+        runner = attempts if unit.kind is Kind.ATTEMPT else branches
+        outcome: Outcome = runner.run(instance, search, unit, slice_)
+        return outcome
+
+    def check(self, instance: Puzzle, solution: Json) -> None:
+        checker.check(instance, solution)
+
+    def describe(self, result: Result) -> str:
+        return showing.describe(result)
+
+    def draw(self, result: Result) -> str | None:
+        panels = showing.panels(result)
+        return pictures.svg(panels) if panels else None
+
+    def writers(self) -> Mapping[str, Writer]:
+        return writing.WRITERS
+
+    def trace(self, instance: Puzzle, search: Search, say: Callable[[str], None]) -> None:
+        from problems.nonogram import tracing
+
+        tracing.trace(instance, search, say)

@@ -1,0 +1,109 @@
+"""Turns files and lists into puzzles, or into messages that say where and why they are none."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from problems.errors import InputError
+from problems.files import SOURCE_OPTIONS, Source, sources
+from problems.nonogram import formats
+from problems.nonogram.clues import Malformed, Sheet
+from problems.nonogram.formats import Readers
+from problems.nonogram.lists import read_json, read_lists
+from problems.nonogram.webpbn import read_xml
+from problems.options import Entry, Inputs, Option, Shape
+
+FORMATS: dict[str, Callable[[str], Readers]] = {
+    "non": formats.read_non,
+    "nin": lambda text: [partial(formats.read_nin, text)],
+    "mk": lambda text: [partial(formats.read_mk, text)],
+    "cwd": lambda text: [partial(formats.read_cwd, text)],
+    "xml": read_xml,
+    "tournament": formats.read_tournament,
+    "json": read_json,
+}
+ENDINGS = {f".{name}": name for name in FORMATS if name != "tournament"} | {".txt": "tournament"}
+OPTIONS = (
+    *SOURCE_OPTIONS,
+    Option("rows", "The row clues, each a list of block lengths.", shape=Shape.DATA),
+    Option("columns", "The column clues, each a list of block lengths.", shape=Shape.DATA),
+    Option(
+        "input_format",
+        "The files' format. [default: by their contents and endings]",
+        ("--input-format",),
+        metavar="|".join(FORMATS),
+    ),
+)
+
+_OTHER_NAMES = {"txt": "tournament", "webpbn": "xml"}
+_FIRST_SIGNS = {"<": "xml", "{": "json", "[": "json", "$": "tournament"}
+_NON_KEY = re.compile(r"(?:\A|[\r\n])[ \t]*+(?:rows|columns)\b", re.IGNORECASE)
+_MK_DIVIDER = re.compile(r"[\r\n][ \t]*+#[ \t]*+[\r\n]")
+_SIZES = re.compile(r"\d++([ \t,]++\d++)?[ \t]*+[\r\n]")
+
+
+def read(inputs: Inputs) -> Iterator[Entry | InputError]:
+    chosen = _chosen_format(inputs.get("input_format"))
+    if "rows" in inputs or "columns" in inputs:
+        name = str(inputs.get("name", "puzzle"))
+        yield _entry(name, name, partial(read_lists, inputs.get("rows"), inputs.get("columns")))
+        if not inputs.get("files") and "text" not in inputs:
+            return
+    for source in sources(inputs, ENDINGS):
+        yield from [source] if isinstance(source, InputError) else _entries(source, chosen)
+
+
+def _chosen_format(given: object) -> str | None:
+    name = str(given or "").lower().lstrip(".")
+    if name and _OTHER_NAMES.get(name, name) not in FORMATS:
+        raise InputError(f"--input-format must be one of {', '.join(FORMATS)}, not {name[:30]!r}")
+    return _OTHER_NAMES.get(name, name) or None
+
+
+def _entries(source: Source, chosen: str | None) -> Iterator[Entry | InputError]:
+    try:
+        text = source.text
+        readers = FORMATS[chosen or _format_of(text, source.ending)](text) if text.strip() else []
+        if not readers:
+            raise Malformed("the file is empty: it holds no puzzle")
+    except InputError as error:
+        yield error
+    except Malformed as error:
+        yield _located(source.label, error)
+    else:
+        for number, reader in enumerate(readers, 1):
+            suffix = f"#{number}" if len(readers) > 1 else ""
+            yield _entry(source.name + suffix, source.label + suffix, reader)
+
+
+def _format_of(text: str, ending: str) -> str:
+    """An unmistakable header goes first, then the ending, and then the layout of bare numbers."""
+    text = text.lstrip()
+    if text[0] in _FIRST_SIGNS:
+        return _FIRST_SIGNS[text[0]]
+    if ending == ".non" or (not text[0].isdigit() and _NON_KEY.search(text)):
+        return "non"
+    if ending in ENDINGS and ending != ".txt":
+        return ENDINGS[ending]
+    sizes = _SIZES.match(text)
+    if sizes and _MK_DIVIDER.search(text):
+        return "mk"
+    if sizes:
+        return "nin" if sizes[1] else "cwd"
+    raise Malformed(
+        f"this does not look like a nonogram; if it is one, give --input-format "
+        f"with one of {', '.join(FORMATS)}",
+        1,
+    )
+
+
+def _entry(name: str, label: str, reader: Callable[[], Sheet]) -> Entry | InputError:
+    try:
+        rows, columns, about = reader()
+    except Malformed as error:
+        return _located(label, error)
+    return Entry(name, {"rows": rows, "columns": columns} | ({"about": about} if about else {}))
+
+
+def _located(label: str, error: Malformed) -> InputError:
+    return InputError(", ".join(filter(None, [label, error.where])) + f": {error}")

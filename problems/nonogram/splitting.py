@@ -1,0 +1,36 @@
+"""Divides a branch at cells whose two values both force much, so that the parts are alike."""
+
+from collections import deque
+
+import numpy as np
+
+from problems.nonogram.branch import Branch
+from problems.nonogram.lines import CONTRADICTION, UNKNOWN
+from problems.nonogram.probing import SOLVED
+from problems.nonogram.puzzle import Puzzle
+from problems.nonogram.tree import Tree
+from problems.work import Outcome, Search, Unit
+
+
+def split(puzzle: Puzzle, search: Search, unit: Unit, parts: int) -> Outcome:
+    """It counts nothing and drops nothing: each part is left for a worker to close."""
+    tree = Tree(puzzle, search.notes)
+    tree.probe_root(go_on=lambda: False)
+    if tree.state in (SOLVED, CONTRADICTION):
+        return Outcome(units=[unit])
+    parts_ = divide(tree, Branch.of(unit), parts)
+    return Outcome(units=[part.as_unit() for part in parts_], notes=tree.notes)
+
+
+def divide(tree: Tree, branch: Branch, parts: int) -> list[Branch]:
+    waiting, leaves = deque([branch]), []
+    while waiting and len(waiting) + len(leaves) < parts:
+        part = waiting.popleft()
+        tree.go_to(part.given)
+        if tree.probe() in (SOLVED, CONTRADICTION):
+            leaves.append(part)
+        else:
+            merit = (tree.probes.forced.reshape(-1, 2) + 2.0).prod(axis=1)
+            cell = int(np.argmax(merit * (tree.cells.ravel() == UNKNOWN)))
+            waiting += part.within(2 * cell + 1), part.within(2 * cell)
+    return [*leaves, *waiting]
