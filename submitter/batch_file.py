@@ -1,7 +1,9 @@
 """Reads a CSV or TOML file of requests. A bad row becomes an error, and the others still count."""
 
 import csv
+import difflib
 import io
+import logging
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -18,8 +20,11 @@ from submitter.request import Request
 Row: TypeAlias = tuple[str, Mapping[str, Any] | InputError]
 """Where it stands, and its values by key."""
 
+log = logging.getLogger("solvefarm.submitter")
+
+_HEADER = re.compile(r"(?im)^(.*[,;\t])?[ \"]*problem[ \"]*([,;\t].*)?$")
 _TERMS = {field.name for field in fields(Request)} - {"problem", "inputs", "origin"}
-_REMARKS = {"note", "notes", "comment", "comments"}
+_REMARKS = {"note", "notes", "comment", "comments", "remarks"}
 _SPELLINGS = {"budget": "time_limit", "file": "files", "path": "files", "jobs": "job"}
 _YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -40,47 +45,57 @@ def read_requests(path: Path, defaults: Mapping[str, Any]) -> Iterator[Request |
 
 def _csv_rows(source: Source) -> Iterator[Row]:
     """Rows are numbered as a spreadsheet shows them."""
-    header = re.search(
-        r"(?im)^(.*[,;\t])?[^\w\n]*problem[^\w\n,;\t]*([,;\t].*)?$", source.text[:20_000]
-    )
+    header = _HEADER.search(source.text[:20_000].replace("\r", "\n"))
     if not header:
         raise InputError(f"{source.label}: no header row has a column called problem")
-    rows = csv.reader(io.StringIO(source.text, None), delimiter=max(",;\t", key=header[0].count))
+    delimiter = max(",;\t", key=header[0].count)
     keys: list[str] = []
     number = 0
     try:
+        rows = csv.reader(io.StringIO(source.text, None), delimiter=delimiter)
         for number, row in enumerate(rows, 1):
-            cells = [re.sub(r"^(-?\d+)[.,]00?$", r"\1", cell.strip()) for cell in row]
+            cells = [cell.strip() for cell in row]
             if keys and any(cells):
-                yield f"{source.label}, row {number}", _by_key(keys, cells)
+                yield f"{source.label}, row {number}", _by_key(keys, cells, delimiter)
             elif not keys and "problem" in map(_key, cells):
-                keys = _checked_header(source, [_key(cell) for cell in cells])
+                keys = _known_columns(source, [_key(cell) for cell in cells])
     except csv.Error as error:
         raise InputError(f"{source.label}, row {number + 1}: {error}") from None
 
 
-def _checked_header(source: Source, keys: list[str]) -> list[str]:
+def _known_columns(source: Source, keys: list[str]) -> list[str]:
+    """A column of the user's own becomes a remark, unless it looks like a slip of the pen."""
     inputs = {option.name for name in registry.names() for option in registry.named(name).options}
+    known = {"", "problem", *_TERMS, *_REMARKS, *inputs}
     for key in filter(None, keys):
         if keys.count(key) > 1:
-            raise InputError(f"{source.label}: the header has the column {key} twice")
-        if key not in {"problem", *_TERMS, *_REMARKS, *inputs}:
-            raise InputError(
-                f"{source.label}: unknown column {key[:60]!r}; a column is a problem's option, "
-                f"or one of problem, {', '.join(sorted(_TERMS))}, notes"
-            )
-    return keys
+            raise InputError(f"{source.label}: the header has the column {key[:60]} twice")
+        if key not in known:
+            for meant in difflib.get_close_matches(key, known - {*keys}, n=1, cutoff=0.75):
+                raise InputError(f"{source.label}: unknown column {key!r}; did you mean {meant}?")
+            log.warning("%s: the column %r is no option, and is ignored", source.label, key[:60])
+    return [key if key in known else "notes" for key in keys]
 
 
-def _by_key(keys: list[str], cells: list[str]) -> Mapping[str, Any] | InputError:
+def _by_key(keys: list[str], cells: list[str], delimiter: str) -> Mapping[str, Any] | InputError:
     values = {}
     for column, cell in enumerate(cells):
         key = keys[column] if column < len(keys) else ""
-        if cell and not key:
+        if not cell or key in _REMARKS:
+            continue
+        if not key:
             return InputError(f"{cell[:40]!r} stands in column {column + 1}, which has no heading")
-        if cell:
-            values[key] = cell
+        if delimiter == ";" and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+            return InputError(f"{key} {cell} could be thousands or a fraction; write it plainly")
+        values[key] = _plain_number(cell)
     return values
+
+
+def _plain_number(cell: str) -> str:
+    """Spreadsheets write 5 as 5.0 or 5,00, and 1.5 as 1,5."""
+    if number := re.fullmatch(r"(-?\d+)[.,](\d\d?)", cell):
+        return f"{number[1]}.{number[2]}" if int(number[2]) else number[1]
+    return cell
 
 
 def _toml_rows(source: Source) -> Iterator[Row]:

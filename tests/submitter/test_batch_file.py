@@ -31,6 +31,8 @@ def read(tmp_path, text, name="jobs.csv", **defaults):
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace(",4,4,", ",4.0,4.0,"),
         "Tonight's problem list\n\n" + CLEAN,
+        CLEAN.replace(",", ";").replace("30s", "30,00"),
+        CLEAN.replace("priority", "priority,owner").replace(",2", ",2,night shift"),
         "sep=;\n" + CLEAN.replace(",", ";"),
     ],
 )
@@ -65,6 +67,13 @@ def test_bad_rows_are_reported_by_number_and_good_ones_go_in(tmp_path):
     jobs, rejected = read(tmp_path, CLEAN + bad)
     assert jobs == JOBS
     assert [message.split(", row ")[1][0] for message in rejected] == list("56789")
+
+
+def test_a_number_that_could_be_read_two_ways_is_refused(tmp_path):
+    text = "problem;groups;size;rounds;budget\ngolfer;5;3;7;1,5\ngolfer;5;3;7;1.200\n"
+    jobs, (message,) = read(tmp_path, text)
+    assert jobs == [("5-3-7", 1.5, 0)]
+    assert "row 3: time_limit 1.200 could be thousands" in message
 
 
 def test_paths_start_from_the_folder_of_the_batch_file(tmp_path):
