@@ -23,7 +23,10 @@ LARGEST_GROUP = 700
 SUBGROUPS_SAMPLED = 40
 TRIES_FOR_ROUNDS, TRIES_FOR_PLAYERS = 6, 8
 MOST_PLAYER_ORBITS = 9
-ROOMY = 5  # With fewer base blocks than this, there is seldom a solution.
+# By the size of the groups. With more base blocks the cover is out of reach, and with fewer than
+# is roomy it seldom exists.
+MOST_BASE_BLOCKS = {3: 40, 4: 13, 5: 12, 6: 6}
+ROOMY = {3: 5, 4: 5, 5: 3, 6: 2}
 # Actions with many orbits of rounds mostly fail for reasons of parity, and slowly.
 PERCENT_KEPT = {1: 100, 2: 70, 3: 25, 4: 5}
 
@@ -110,11 +113,13 @@ class Action:
 
 @lru_cache(maxsize=2)
 def draw_actions(groups: int, size: int, least_rounds: int, number: int) -> list[Action]:
-    """Actions of one group. The number decides the rounds, and too few give no actions."""
+    """Actions of one group. All have the same rounds, and at least so many."""
     chance, players = Random(number), groups * size
     most = (players - 1) // (size - 1)
-    rounds = most - int(chance.random() ** 2 * most / 2)
-    if rounds < least_rounds:
+    # Skipping at random aims a little high, where a symmetry may fit better.
+    aims = [rounds for rounds in range(most) if chance.random() < 0.6] + [most]
+    rounds = min([aim for aim in aims if aim >= least_rounds], default=0)
+    if not rounds:
         return []
     orders, lots = _orders(groups, size, rounds)
     if not orders:
@@ -146,11 +151,11 @@ def _orders(groups: int, size: int, rounds: int) -> tuple[list[int], list[int]]:
     rounds and to the players in few terms.
     """
     blocks, weights = groups * rounds, {}
-    for order in range(max(2, blocks // (40 if size == 3 else 13)), min(LARGEST_GROUP, blocks) + 1):
+    for order in range(max(2, blocks // MOST_BASE_BLOCKS[size]), min(LARGEST_GROUP, blocks) + 1):
         round_orbits, player_orbits = (_fewest_divisors(order, n) for n in (rounds, groups * size))
         if round_orbits in PERCENT_KEPT and player_orbits <= MOST_PLAYER_ORBITS:
             weight = PERCENT_KEPT[round_orbits] * 100_000 // (2 + player_orbits)
-            weights[order] = weight * blocks**2 // max(blocks, ROOMY * order) ** 2
+            weights[order] = weight * blocks**2 // max(blocks, ROOMY[size] * order) ** 2
     return list(weights), list(accumulate(weights.values()))
 
 

@@ -34,7 +34,7 @@ class Stack(NamedTuple):
     start: Array  # [level] where its list begins; every list runs to the end
     cursor: Array  # [level] the candidate being tried
     holders_end: Array  # [level] the holders of the item branched on come first, up to here
-    holders: Array  # [item] scratch
+    holders: Array  # [item of one word] scratch
     dice: Array
 
 
@@ -50,10 +50,13 @@ def find_cover(candidates: Array, required: Array, seed: int, work: int) -> Cove
     lists = candidates.copy()
     missing = np.tile(required, (levels, 1))
     stack = Stack(
-        lists.view(BITSET).ravel(),
-        missing.view(BITSET).ravel(),
-        *np.zeros((4, levels), np.int64),
-        new_dice(seed),
+        candidates=lists.view(BITSET).ravel(),
+        missing=missing.view(BITSET).ravel(),
+        start=np.zeros(levels, np.int64),
+        cursor=np.zeros(levels, np.int64),
+        holders_end=np.zeros(levels, np.int64),
+        holders=np.zeros(64, np.int64),
+        dice=new_dice(seed),
     )
     depth, shortfall, left = _search(stack, work)
     if shortfall:
@@ -144,7 +147,7 @@ def _branch(stack: Stack, level: int) -> int:
             _exchange(candidates, front, start + roll(stack.dice, front - start + 1))
             front += 1
     stack.cursor[level], stack.holders_end[level] = start - 1, front
-    return work
+    return int(work)
 
 
 @step

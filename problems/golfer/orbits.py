@@ -67,6 +67,7 @@ def _number_pairs(images: Array, orbit_of: Array, sizes: Array) -> int:
 class BaseRound(NamedTuple):
     images: Array  # of the stabiliser only
     order: Array  # the players, orbit by orbit, the shortest orbits first
+    place_of: Array  # [player] where they stand in that order
     item_of_player: Array  # one item for each orbit of players under the stabiliser
     is_free: Array  # [player] whether only the identity fixes them
     item_of_pair: Array  # one item for each orbit of pairs under the whole group, or UNUSABLE
@@ -80,7 +81,7 @@ class Listing(NamedTuple):
     place: Array  # [seat] where its player stands in the order
     used: Array  # [seat, word] the items used up to that seat
     plain: Array  # [seat] whether its players so far are free and of different orbits
-    in_block: Array  # [player] scratch
+    marks: Array  # [player] scratch; one more entry holds the latest mark
     offered: Array  # [word] the items that some block uses
 
 
@@ -92,7 +93,7 @@ def new_listing(players: int, size: int, capacity: int) -> Listing:
         place=np.zeros(size, np.int64),
         used=np.zeros((size + 1, WORDS), np.int64),
         plain=np.ones(size + 1, np.bool_),
-        in_block=np.zeros(players, np.bool_),
+        marks=np.zeros(players + 1, np.int64),
         offered=np.zeros(WORDS, np.int64),
     )
 
@@ -118,18 +119,22 @@ def list_blocks(
             work -= 1
             if place > players - size + seat:
                 seat -= 1
-            elif not _seat(base, listing, taken, seat, place):
                 continue
-            elif seat + 1 < size:
+            if not _seat(base, listing, taken, seat, place):
+                continue
+            work -= 4
+            if not listing.plain[seat + 1]:
+                work -= 8
+                if not _may_tile(base, listing, seat):
+                    continue
+            if seat + 1 < size:
                 seat += 1
                 listing.place[seat] = place
-                if work < 0:
-                    return count, work
-            elif listing.plain[size] or _tiles(base, listing):
+            else:
                 _record(listing, count)
                 count += 1
-                if count == len(listing.blocks):
-                    return count, work
+            if work < 0 or count == len(listing.blocks):
+                return count, work
         if not _holds(listing.offered, item):
             return -1, work
     return count, work
@@ -176,22 +181,27 @@ def _repeats_locally(base: BaseRound, block: Array, seat: int, earlier: int) -> 
 
 
 @routine
-def _tiles(base: BaseRound, listing: Listing) -> bool:
-    """Whether every image of the block is the block itself or disjoint from it."""
-    block, in_block = listing.block, listing.in_block
-    for seat in range(len(block)):
-        in_block[block[seat]] = True
-    tiles = True
+def _may_tile(base: BaseRound, listing: Listing, last: int) -> bool:
+    """Whether the seats left can take everybody whom the players so far bring with them.
+
+    An image of a block that overlaps it must be the block itself.
+    """
+    block, marks = listing.block, listing.marks
+    seated = listing.marks[-1] = listing.marks[-1] + 2
+    brought, members = seated - 1, last + 1
+    for seat in range(last + 1):
+        marks[block[seat]] = seated
     for element in range(1, len(base.images)):
-        shared = 0
-        for seat in range(len(block)):
-            shared += in_block[base.images[element, block[seat]]]
-        if 0 < shared < len(block):
-            tiles = False
-            break
-    for seat in range(len(block)):
-        in_block[block[seat]] = False
-    return tiles
+        overlaps = False
+        for seat in range(last + 1):
+            overlaps |= marks[natural(base.images[element, natural(block[seat])])] == seated
+        for seat in range(last + 1 if overlaps else 0):
+            image = base.images[element, block[seat]]
+            if marks[image] < brought:
+                marks[image], members = brought, members + 1
+                if members > len(block) or base.place_of[image] < listing.place[last]:
+                    return False
+    return True
 
 
 @step

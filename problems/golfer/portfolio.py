@@ -10,7 +10,6 @@ such a seed begins with that very search.
 """
 
 from dataclasses import dataclass, field
-from math import comb
 from random import Random
 from typing import NamedTuple
 
@@ -91,9 +90,8 @@ def weights(instance: Instance, rounds: int) -> dict[str, float]:
     shares = {TABU: 1.0}
     if size < 3 or rounds < 3:
         return shares
-    few_blocks = size <= 4 or comb(instance.players, size) < 1_000_000
     if groups * size - instance.players <= size <= 6:
-        shares[SYMMETRY] = 30 if few_blocks else 1
+        shares[SYMMETRY] = 30 if size < 6 else 5
     columns = rounds - rounds_within_rows(instance)
     if columns <= groups:
         shares[DIFFERENCES] = 20

@@ -7,6 +7,7 @@ in one block of each, and no orbit of pairs is used twice.
 
 from collections.abc import Iterator
 from functools import partial
+from math import comb
 from random import Random
 
 import numpy as np
@@ -21,7 +22,7 @@ from problems.golfer.shapes import Finding, Shape
 from problems.golfer.symmetries import below
 
 WORK, MOST_WORK, WORK_TO_MODEL = 3_000_000, 100_000_000, 300_000
-LISTING_WORK, MOST_BLOCKS = 2_000_000, 250_000
+LISTING_WORK, SAMPLING_WORK, MOST_BLOCKS = 1_000_000, 100_000, 250_000
 WORK_PER_LISTED = 4
 ACTIONS_PER_GROUP = 8
 
@@ -39,19 +40,20 @@ def draw(instance: Instance, rounds: int, number: int) -> Shape | None:
 def _search(instance: Instance, action: Action, seed: int, effort: int) -> Finding:
     images = action.cosets.images(action.players)
     stabilisers = [action.cosets.subgroups[subgroup] for subgroup in reversed(action.rounds)]
-    if not (model := _model(images, stabilisers, action.slack)):
+    if not (model := _model(images, stabilisers, action.slack, Random(seed))):
         return Finding(None, None, WORK_TO_MODEL)
     return _cover(instance, images, *model, seed, effort)
 
 
 def _model(
-    images: Array, stabilisers: list[Array], slack: int
+    images: Array, stabilisers: list[Array], slack: int, chance: Random
 ) -> tuple[list[BaseRound], Array] | None:
     """The base rounds and the required items, unless a quick count rules the action out.
 
     `slack` is how many others each player never meets.
     """
     players = np.arange(images.shape[1])
+    lots = np.array([chance.random() for _ in players])
     orbit_of, sizes = orbits.pair_orbits(images)
     items, usable, bases = len(sizes), np.zeros(len(sizes) + 1, np.bool_), []
     for stabiliser in stabilisers:
@@ -63,9 +65,17 @@ def _model(
         usable[item_of_pair] = True
         least, fixers = local.min(axis=0), (local == players).sum(axis=0)
         item_of_player = (items - 1 + (least == players).cumsum())[least]
-        order = np.lexsort((least, -fixers))
+        order = np.lexsort((lots, lots[least], -fixers))
         bases.append(
-            BaseRound(local, order, item_of_player, fixers == 1, item_of_pair, local_orbit)
+            BaseRound(
+                local,
+                order,
+                order.argsort(),
+                item_of_player,
+                fixers == 1,
+                item_of_pair,
+                local_orbit,
+            )
         )
         items = int(item_of_player.max()) + 1
     usable[UNUSABLE] = False
@@ -118,14 +128,27 @@ def _list_all(
     bases: list[BaseRound], listing: Listing, taken: Array
 ) -> tuple[list[int], bool, int]:
     """Where each base round's blocks end (empty at a dead end), whether that is all, the work."""
-    ends, count, left = [], 0, LISTING_WORK
+    hopeless = sum(_steps_to_list(base, len(listing.block), taken) for base in bases) > LISTING_WORK
+    left = allowed = SAMPLING_WORK if hopeless else 3 * LISTING_WORK
+    ends, count = [], 0
     listing.offered[:] = 0
     for base in bases:
         count, left = orbits.list_blocks(base, listing, taken, count, left)
         ends.append(count)
         if count < 0 or count == MOST_BLOCKS or left < 0:
-            return ends if count > 0 else [], False, LISTING_WORK - left
-    return ends, True, LISTING_WORK - left
+            return ends if count > 0 else [], False, allowed - left
+    return ends, True, allowed - left
+
+
+def _steps_to_list(base: BaseRound, size: int, taken: Array) -> int:
+    """An estimate: the blocks but for their last player, times the players to try with each."""
+    is_open = np.r_[np.unpackbits(taken.view(np.uint8), bitorder="little") == 0, False]
+    players = np.flatnonzero(is_open[base.item_of_player])
+    orbits_, pairs = len(set(base.item_of_player[players].tolist())), max(1, len(players) ** 2)
+    open_pairs = int(is_open[base.item_of_pair[players[:, None], players]].sum())
+    tuples = comb(orbits_, size) * len(players) ** size // max(1, orbits_) ** size
+    needed = comb(size - 1, 2)
+    return int(tuples * open_pairs**needed // pairs**needed // len(base.images))
 
 
 def _develop(

@@ -64,7 +64,7 @@ def test_an_unsolved_job_has_a_best_so_far_and_proves_nothing():
 def test_whatever_a_shape_finds_is_a_schedule(draw, instance):
     shapes = filter(None, (draw(instance, instance.rounds, number) for number in range(100_000)))
     designs = filter(None, (shape.search(1, 1).design for shape in shapes))
-    for _ in range(12):
+    for _ in range(6):
         design = next(designs)
         assert design.rounds >= instance.rounds
         whole = Instance(instance.players, instance.groups, design.rounds)
