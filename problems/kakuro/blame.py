@@ -31,9 +31,8 @@ def explain(puzzle: Puzzle, blamed: int | None) -> str | None:
         causes.append(f"the clues across add up to {across:,}, but those down to {down:,}")
         if mends := _mends(puzzle, runs, blamed or 0):
             more = " (among other changes)" * (len(mends) > MOST_SUSPECTS)
-            causes.append(
-                f"it can be solved by changing {', or '.join(mends[:MOST_SUSPECTS])}{more}"
-            )
+            changes = ", or ".join(mends[:MOST_SUSPECTS])
+            causes.append(f"it can be solved by changing {changes}{more}")
     return "; ".join(causes) or None
 
 

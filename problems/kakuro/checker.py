@@ -1,7 +1,6 @@
 """Checks a solution against the rules, with nothing from the solver."""
 
 import re
-from functools import lru_cache
 from itertools import compress
 
 from problems.errors import WrongAnswer
@@ -10,7 +9,8 @@ from problems.work import Json
 
 _WHITE_IN_GRID = bytes.maketrans(b"_123456789#>v+", b"w" * 10 + b"....")
 _WHITE_IN_SOLUTION = bytes.maketrans(b"123456789w", b"w" * 9 + b"?")
-_GAPS = bytes.maketrans(b".", b" ")
+_VALUES = bytes.maketrans(b" .123456789", bytes([0, *range(10)]))
+_TWICE = re.compile(rb"([1-9])[1-9]*?\1")
 _GIVEN = re.compile(b"[1-9]")
 
 
@@ -29,8 +29,10 @@ def check(puzzle: Puzzle, solution: Json) -> None:
     for given in _GIVEN.finditer(grid):
         if filled[given.start()] != grid[given.start()]:
             raise WrongAnswer(f"the given digit at {puzzle.place(given.start())} was changed")
-    filled = filled.translate(_GAPS)
-    across, down = _totals(filled), _totals(_columns(filled, stride))
+    columns = _columns(filled, stride)
+    if _TWICE.search(filled) or _TWICE.search(columns):
+        raise WrongAnswer("a run has a digit twice")
+    across, down = _totals(filled), _totals(columns)
     if len(across) != len(puzzle.across):
         across = list(compress(across, _have_clues(grid, b">+")))
     if across != puzzle.across:
@@ -46,14 +48,7 @@ def _columns(rows: bytes, stride: int) -> bytes:
 
 
 def _totals(lines: bytes) -> list[int]:
-    return list(map(_total, lines.split()))
-
-
-@lru_cache(2**14)
-def _total(run: bytes) -> int:
-    if len(set(run)) < len(run):
-        raise WrongAnswer(f"the run {run.decode()} has a digit twice")
-    return sum(run) - len(run) * ord("0")
+    return list(map(sum, filter(None, lines.translate(_VALUES).split(b"\0"))))
 
 
 def _have_clues(lines: bytes, marks: bytes) -> list[bool]:

@@ -21,11 +21,15 @@ from problems.kernel import routine, step
 Family: TypeAlias = tuple[int, int, int, int]
 
 
+_TOTALS = np.array([sum(d + 1 for d in range(9) if mask >> d & 1) for mask in range(512)], np.int8)
+_MIRRORED = np.array([int(f"{mask:09b}"[::-1], 2) for mask in range(512)], np.int16)
+"""Each mask with every digit d replaced by 10 - d."""
+
+
 def _tabulate_endings() -> Array:
     table = np.zeros((10, TOO_LARGE + 1, 4), np.uint64)
     for mask in range(512):
-        total = sum(digit + 1 for digit in range(9) if mask >> digit & 1)
-        for clue in (total, NO_CLUE):
+        for clue in (_TOTALS[mask], NO_CLUE):
             table[mask.bit_count(), clue, mask >> 6 & 3] |= np.uint64(1 << (mask & 63))
     return table.view(np.int64)
 
@@ -112,12 +116,48 @@ def _filter(board: Board, run: Record) -> bool:
         placed |= 0 if is_open else candidates
     if count_bits(placed) + unfilled != run.length:
         return False
+    if not unfilled:
+        return bool(run.clue == NO_CLUE or run.clue == _TOTALS[placed])
+    if unfilled <= 2 and run.clue != NO_CLUE:
+        return _filter_few(board, unfilled, placed, run.clue - _TOTALS[placed])
+    return _filter_many(board, unfilled, placed, _ENDINGS[run.length, run.clue])
 
-    ending = _ENDINGS[run.length, run.clue]
+
+@step
+def _filter_few(board: Board, unfilled: int, placed: int, rest: int) -> bool:
+    """One or two open cells, as in most calls, which must add up to `rest`."""
+    if not 1 <= rest <= 17:
+        return False
+    first, last = board.scratch[0, 4], board.scratch[unfilled - 1, 4]
+    if unfilled == 1:
+        return _keep(board, first, 1 << (rest - 1) & ~placed)
+    usable = ~placed if rest % 2 else ~placed & ~(1 << (rest // 2 - 1))
+    partners = _partners(board.cells[last].candidates & usable, rest)
+    return _keep(board, first, partners & usable) and _keep(
+        board, last, _partners(board.cells[first].candidates, rest)
+    )
+
+
+@step
+def _partners(digits: int, total: int) -> int:
+    return int(_MIRRORED[digits] << total >> 10)
+
+
+@routine
+def _keep(board: Board, index: int, digits: int) -> bool:
+    """Leave a cell only those of its candidates that are among these, if any are."""
+    candidates = signed(board.cells[index].candidates)
+    kept: int = candidates & digits
+    if kept and kept != candidates:
+        narrow(board, index, kept)
+    return kept != 0
+
+
+@step
+def _filter_many(board: Board, unfilled: int, placed: int, ending: Array) -> bool:
+    cells, scratch = board.cells, board.scratch
     after = ending[0], ending[1], ending[2], ending[3]
     before = _only(placed)
-    if not unfilled:
-        return _meet(before, after) != 0
     for row in range(unfilled):
         scratch[row, 0], scratch[row, 1], scratch[row, 2], scratch[row, 3] = before
         if row < unfilled - 1:
@@ -126,10 +166,8 @@ def _filter(board: Board, run: Record) -> bool:
         index = scratch[row, 4]
         before = scratch[row, 0], scratch[row, 1], scratch[row, 2], scratch[row, 3]
         after, kept = _backward(before, after, cells[index].candidates & ~placed)
-        if not kept:
+        if not _keep(board, index, kept):
             return False
-        if kept != cells[index].candidates:
-            narrow(board, index, kept)
     return True
 
 

@@ -35,6 +35,7 @@ Lines: TypeAlias = list[tuple[int, str]]
 _CLUES = re.compile(r"(\d{0,4}) *\\ *(\d{0,4})", re.ASCII)
 _JANKO_CLUES = re.compile(r"(\d{0,4}),(\d{0,4})", re.ASCII)
 JANKO_HEADER = re.compile(r"(\d{1,9})\s+(\d{1,9})", re.ASCII)
+_EMPTY_SPREADSHEET_ROW = re.compile(r"\|{2,}")
 _DIGITS = frozenset("123456789")
 
 
@@ -74,12 +75,19 @@ def read_bars(text: str) -> Sheet:
     lines = content_lines(text)
     if not any("|" in line for _, line in lines):
         raise Malformed("this is not a Kakuro: it has no | between cells", f"line {lines[0][0]}")
-    # A row may begin or end with a blank, white cell, so only a frame round every row is one.
-    if all(line[0] == "|" for _, line in lines):
-        closed = all(line[-1] == "|" for _, line in lines)
-        lines = [(number, line[1 : -1 if closed else None]) for number, line in lines]
+    lines = _unframed([line for line in lines if not _EMPTY_SPREADSHEET_ROW.fullmatch(line[1])])
     expected = r"down\across, X for a black cell, a blank for a white one, or a digit"
     return _sheet(lines, lambda line: line.split("|", MAX_SIDE), _bar_cell, expected)
+
+
+def _unframed(lines: Lines) -> Lines:
+    """A white cell is blank, so a bar at the end of a line is a frame only if every line has it."""
+    opened = all(line[0] == "|" for _, line in lines)
+    closed = all(line[-1] == "|" for _, line in lines)
+    if closed and not opened:
+        # The last column may be all white instead, unless the top row is the usual black one.
+        closed = all(cell.strip() not in ("", *_DIGITS) for cell in lines[0][1][:-1].split("|"))
+    return [(number, line[opened : -1 if closed else None]) for number, line in lines]
 
 
 def read_wallin(document: Json) -> Sheet:
@@ -183,8 +191,10 @@ def _wallin_cell(cell: Json) -> Cell:
 
 def _number(cell: Json, key: str, most: int) -> int | None:
     value = cell.get(key)
-    if value is None or (type(value) is int and 0 <= value <= most):
-        return value
+    if value is None:
+        return None
+    if type(value) in (int, float) and 0 <= value <= most and value == int(value):
+        return int(value)
     raise ValueError(
         f'"{key}" must be a whole number from 1 to {most}, not {json.dumps(value)[:30]}'
     )

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from problems.kakuro.puzzle import BLANK, WHITE, Cell, Puzzle
+from problems.kakuro.puzzle import BLANK, PLAIN, WHITE, Cell, Puzzle
 from problems.kakuro.units import PROPAGATION
 from problems.work import Json, Result
 
@@ -25,7 +26,7 @@ def grids(result: Result, most: int | None = None) -> Iterator[Grid]:
     differing = _differing(*result.solutions[:2]) if len(result.solutions) > 1 else frozenset()
     for number, solution in enumerate(result.solutions[:most]):
         filled = [
-            [cell if digit == "." else Cell(digit) for cell, digit in zip(row, line, strict=True)]
+            [PLAIN.get(digit, cell) for cell, digit in zip(row, line, strict=True)]
             for row, line in zip(rows, solution, strict=True)
         ]
         yield Grid(filled, differing if number < 2 else frozenset())
@@ -75,7 +76,8 @@ def titled_grids(result: Result, most: int | None = None) -> Iterator[tuple[str,
         yield f"{title} (solution {number})" if len(result.solutions) > 1 else title, grid
 
 
-def bar_text(cell: Cell) -> str:
+@lru_cache(4096)
+def _bar_text(cell: Cell) -> str:
     if cell.mark in WHITE:
         return f"{cell.mark.strip(BLANK):^5}"
     down, across = ("" if clue is None else clue for clue in (cell.down, cell.across))
@@ -91,19 +93,18 @@ def _differing(one: Sequence[str], other: Sequence[str]) -> frozenset[tuple[int,
     )
 
 
-def _lines(grid: Grid) -> Iterator[str]:
-    for row, cells in enumerate(grid.rows):
-        texts = (
-            f" [{cell.mark}] " if (row, column) in grid.differing else bar_text(cell)
-            for column, cell in enumerate(cells)
-        )
-        yield f"|{'|'.join(texts)}|"
+def _lines(grid: Grid) -> list[str]:
+    texts = [list(map(_bar_text, cells)) for cells in grid.rows]
+    for row, column in grid.differing:
+        texts[row][column] = f" [{grid.rows[row][column].mark}] "
+    return [f"|{'|'.join(row)}|" for row in texts]
 
 
 def _bars(grid: Grid) -> str:
-    # Unframed, a first column that is all blank would read as a frame.
-    frame = "|" if all(row[0].mark == BLANK for row in grid.rows) else ""
-    return "".join(f"{frame}{'|'.join(map(bar_text, row))}{frame}\n" for row in grid.rows)
+    # A first or last column that is all blank could be taken for a frame, unless there is one.
+    blank_edge = any(all(row[end].mark == BLANK for row in grid.rows) for end in (0, -1))
+    frame = "|" if blank_edge or len(grid.rows[0]) == 1 else ""
+    return "".join(f"{frame}{'|'.join(map(_bar_text, row))}{frame}\n" for row in grid.rows)
 
 
 def _wallin(grid: Grid) -> dict[str, Json]:

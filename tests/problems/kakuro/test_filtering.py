@@ -5,6 +5,7 @@ import pytest
 
 from problems.kakuro.descent import Descent
 from problems.kakuro.puzzle import Puzzle
+from problems.kakuro.tracing import _filter_one
 from tests.problems.kakuro.planting import instance_of, plant, scattered, text_of
 
 
@@ -29,7 +30,7 @@ def candidates_of(descent, cells):
 @pytest.mark.parametrize("length", range(1, 10))
 def test_a_run_keeps_exactly_the_candidates_that_some_filling_uses(length):
     dice = random.Random(length)
-    for _ in range(150 if length < 6 else 2):
+    for _ in range(150 if length < 5 else 20 if length < 7 else 2):
         planted = dice.sample(range(1, 10), length)
         masks = [dice.getrandbits(9) & dice.getrandbits(9) | 1 << d - 1 for d in planted]
         clue = dice.choice([None, sum(planted), sum(planted), dice.randint(0, 47)])
@@ -38,20 +39,10 @@ def test_a_run_keeps_exactly_the_candidates_that_some_filling_uses(length):
         descent.board.cells["candidates"][1 : length + 1] = masks
         expected = supported(list(map(digits_of, masks)), clue)
 
-        descent.fork()
-
-        # Forking propagates, and then decides one cell, whose candidates are last on the trail.
-        if descent.path():
-            cell, before = descent.board.trail[descent.tallied("changes") - 1].tolist()
-            descent.board.cells["candidates"][cell] = before
+        # The run across is first in the queue.
+        assert _filter_one(descent.board) == all(expected)
         if all(expected):
             assert candidates_of(descent, range(1, length + 1)) == expected
-        else:
-            descent = Descent(Puzzle(grid, [] if clue is None else [clue], []), eager=False)
-            descent.board.cells["candidates"][1 : length + 1] = masks
-            descent.take_step()
-            assert descent.exhausted
-            assert not descent.solved
 
 
 def test_propagation_stops_only_when_no_run_has_anything_to_remove():

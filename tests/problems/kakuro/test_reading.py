@@ -55,6 +55,12 @@ def test_the_contents_outrank_the_ending_and_the_option_outranks_both(name):
         instance_of(TEXTS[name], input_format="janko" if name != "janko" else "csv")
 
 
+def test_closing_bars_and_empty_spreadsheet_rows_add_no_cells():
+    assert instance_of(TEXTS["csv"].replace("\n", "|\n")) == INSTANCE
+    assert instance_of(TEXTS["csv"] + "|||\n|||\n") == INSTANCE
+    assert instance_of("\\4 |   |")["grid"] == ">__"
+
+
 def test_an_unknown_format_is_refused():
     with pytest.raises(InputError, match="must be one of kakuro, janko, json, csv"):
         instance_of(TEXTS["csv"], input_format=["xml"])
@@ -113,6 +119,7 @@ def wallin(*cells):
             "name,age\nAda,36",
             "a.csv, line 1: this is not a Kakuro: it has no | between cells",
         ),
+        ("a.csv", "||", "the grid has no cells"),
         ("a.json", '{"rows": [', "a.json, line 1, column 11: this is not valid JSON"),
         (
             "a.json",
