@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ _FIRST = re.compile(f"({_PEOPLE})?((first|given|fore|vor|voor|f){_NAME}|first|pr
 _LAST = re.compile(f"({_PEOPLE})?((last|family|sur|nach|achter|l){_NAME}|last|apellidos?|cognome)")
 _OTHER = re.compile(
     "e?mail(address)?|phone|handicap|hcp|skill|level|rating|gender|sex|age|team|club|company|"
-    "department|notes?|id|no"
+    "department|notes?|id|nr"
 )
 _TITLE = re.compile(
     r"\d{2}|:|^#|\b(list|names|players|golfers|guests|students|members|participants|attendees|"
@@ -58,9 +59,11 @@ def table_of(
     rows = _without_titles(first, origin)
     if not rows:
         raise InputError(f"{origin} holds no names")
-    if _looks_like_headings(rows):
-        return _table(rows[0].cells, rows[1:], origin, name_column)
-    return _table([], rows, origin, name_column)
+    if not _looks_like_headings(rows):
+        return _table([], rows, origin, name_column)
+    if _could_be_a_player(rows):
+        raise InputError(_unclear(rows[0], "headings", origin))
+    return _table(rows[0].cells, rows[1:], origin, name_column)
 
 
 def find(column: str, headings: Sequence[str], origin: str) -> int:
@@ -79,7 +82,7 @@ def find(column: str, headings: Sequence[str], origin: str) -> int:
 
 def number(cell: str) -> float | None:
     """With a decimal point or a decimal comma."""
-    digits = re.fullmatch(r"([-+−]?\d{0,15}[.,]?\d{1,20}) ?%?", cell)
+    digits = re.fullmatch(r"([-+−]?\d{0,15}[.,]?\d{1,20}([eE][-+]?0?\d)?) ?%?", cell)
     return float(digits[1].replace(",", ".").replace("−", "-")) if digits else None
 
 
@@ -95,17 +98,29 @@ def _letter(column: int) -> str:
 def _known_headings(rows: Sequence[Row], known: set[str]) -> int | None:
     """Which row holds the headings. A title such as "Players" may stand above the real ones."""
     top = None
-    for index, row in enumerate(rows[:ROWS_ABOVE_HEADINGS]):
-        words = list(map(_plain, filter(None, row.cells[:MAX_COLUMNS])))
-        of_names = any(p.fullmatch(word) for word in words for p in (_WHOLE, _FIRST, _LAST))
-        if any(number(cell) is not None for cell in row.cells) and not _is_title(rows, index):
-            of_names = of_names and len(words) > 2
-        is_heading = of_names or known.intersection(words)
-        if is_heading and all(_is_title(rows, above) or above == top for above in range(index)):
+    for index in range(min(ROWS_ABOVE_HEADINGS, len(rows))):
+        words = _heading_words(rows, index, known)
+        # "Guest" may also be a player, or "Member" a category.
+        is_certain = len(words) > 1 or any(re.search(_NAME, w) or w in known for w in words)
+        if top is None and is_certain:
             top = index
+        elif words and all(_is_title(rows, above) or above == top for above in range(index)):
+            top = index if top is None or rows[top].filled <= rows[index].filled else top
     if top is not None and _is_narrow(rows, top) and _looks_like_headings(rows[top + 1 :]):
         return top + 1
     return top
+
+
+def _heading_words(rows: Sequence[Row], index: int, known: set[str]) -> list[str]:
+    """The usual headings in a row, unless they turn up again in the rows of players."""
+    others = [row for row in rows[:50] if row.filled > 1 and row.cells != rows[index].cells]
+    return [
+        word
+        for column, cell in enumerate(rows[index].cells[:MAX_COLUMNS])
+        if (word := _plain(cell)) in known
+        or any(p.fullmatch(word) for p in (_WHOLE, _FIRST, _LAST))
+        if rows[index].filled == 1 or all(row.at(column) != cell for row in others)
+    ]
 
 
 def _is_narrow(rows: Sequence[Row], index: int) -> bool:
@@ -114,8 +129,8 @@ def _is_narrow(rows: Sequence[Row], index: int) -> bool:
 
 
 def _is_title(rows: Sequence[Row], index: int) -> bool:
-    """Whether a row may stand above the headings: anything but a run of rows like the rest."""
-    return index < 3 or _is_narrow(rows, index) or bool(_TITLE.search(" ".join(rows[index].cells)))
+    is_set_off = rows[index + 1].number > rows[index].number + 1 and index == 0
+    return is_set_off or _is_narrow(rows, index) or _reads_as_note(rows[index], rows[index + 1 :])
 
 
 def _without_titles(rows: list[Row], origin: str) -> list[Row]:
@@ -134,11 +149,15 @@ def _without_titles(rows: list[Row], origin: str) -> list[Row]:
         index for index in range(1, len(rows)) if rows[index].number > rows[index - 1].number + 1
     ]
     if gaps == [1] and rows[0].filled == 1 and len(rows) > 2:
-        raise InputError(
-            f"{origin}, row {rows[0].number}: {quoted(max(rows[0].cells))} could be a title or a "
-            'name; put the heading "Name" above the first name'
-        )
+        raise InputError(_unclear(rows[0], "a title", origin))
     return rows
+
+
+def _unclear(row: Row, what: str, origin: str) -> str:
+    return (
+        f"{origin}, row {row.number}: {quoted(', '.join(filter(None, row.cells)))} could be "
+        f'{what} or a name; put the heading "Name" just above the first name'
+    )
 
 
 def _reads_as_note(row: Row, others: Sequence[Row]) -> bool:
@@ -153,19 +172,32 @@ def _reads_as_note(row: Row, others: Sequence[Row]) -> bool:
 
 
 def _looks_like_headings(rows: Sequence[Row]) -> bool:
-    """Words above a column of numbers or addresses, or a usual heading."""
+    """Words only, with a usual heading among them or one above numbers or addresses."""
     if len(rows) < 2 or rows[0].filled < 2:
         return False
-    return any(
-        (_OTHER.fullmatch(_plain(cell)) and cell.casefold() != "no")
-        or (_is_text(cell) and len(below) > 1 and not any(map(_is_text, below)))
-        for column, cell in enumerate(rows[0].cells[:MAX_COLUMNS])
-        for below in [[row.at(column) for row in rows[1:50] if row.at(column)]]
-    ) and all(map(_is_text, filter(lambda cell: cell not in ("", "#"), rows[0].cells)))
+    heads = {c: cell for c, cell in enumerate(rows[0].cells[:MAX_COLUMNS]) if cell.strip("#")}
+    below = [[row.at(column) for row in rows[1:50] if row.at(column)] for column in heads]
+    return all(map(_is_text, heads.values())) and (
+        _has_usual_heading(rows[0])
+        or any(len(cells) > 1 and not any(map(_is_text, cells)) for cells in below)
+    )
+
+
+def _has_usual_heading(row: Row) -> bool:
+    return any(_OTHER.fullmatch(_plain(cell)) for cell in row.cells)
+
+
+def _could_be_a_player(rows: Sequence[Row]) -> bool:
+    """As "Ann Lee, n/a" could be above "Bo Chen, 12": a name has as many words as the next."""
+    pairs = [zip(rows[0].cells, row.cells, strict=False) for row in rows[1:4]]
+    return not _has_usual_heading(rows[0]) and any(
+        _is_text(cell) and head.count(" ") == cell.count(" ") for head, cell in chain(*pairs)
+    )
 
 
 def _is_text(cell: str) -> bool:
-    return any(map(str.isalpha, cell)) and not re.fullmatch(r"\S+@\S+\.\w+", cell)
+    is_address = re.fullmatch(r"[^\s@]+@\S+\.\w+", cell)
+    return any(map(str.isalpha, cell)) and not is_address and number(cell) is None
 
 
 def _table(heads: list[str], rows: list[Row], origin: str, name_column: str | None) -> Table:

@@ -112,7 +112,7 @@ def _seats(
         if not names or (_is_header(row) and labels):
             continue
         if _is_header(row) or any(row.at(c) not in ("", rows[0].at(c)) for c in labels):
-            raise InputError(f"{where} starts a second schedule; keep only the one that was played")
+            raise InputError(f"{where} starts a second schedule or job; keep only the one played")
         round_ = row.at(headings.index("round")) or round_
         group = key(row.at(headings.index("group"))) or group
         group = (

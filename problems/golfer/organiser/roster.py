@@ -18,6 +18,7 @@ from problems.golfer.reading import MAX_PLAYERS
 MAX_NAME = 200
 
 _NOT_KNOWN = ("", "-", "?", "n/a", "#n/a")
+_BULLET = re.compile(r"^(\d+[.)]|[-*•–]) ")
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ def from_file(path: object, name_column: str | None, balance: Sequence[str]) -> 
     names = [
         checked_name(table.name(row), f"{source.label}, row {row.number}") for row in table.rows
     ]
+    if len(names) > 1 and all(map(_BULLET.match, names)):
+        names = [_BULLET.sub("", name) for name in names]
     cells = {
         heading: [row.at(column) for row in table.rows]
         for column, heading in enumerate(table.headings)

@@ -19,6 +19,11 @@ MAX_ROWS = 200_000
 
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+_RULED_LINE = re.compile(r"(```\w*|[-=_]{3,})\s*")
+_TYPED_TABLE = re.compile(
+    r"\b(name|first|player|guest|round)s?:?,|, ?(\w+ )?(name|player)s?:?(,|$)|, \d+([.,]\d+)?(,|$)",
+    re.IGNORECASE,
+)
 
 
 class Row(NamedTuple):
@@ -101,6 +106,7 @@ def _workbook(source: Source) -> Iterator[Iterable[Iterable[object]]]:
 
 def _text(source: Source) -> Iterator[list[str]]:
     lines = io.StringIO(text_of(source), newline=None).readlines()
+    lines = ["\n" if _RULED_LINE.fullmatch(line) else line for line in lines]
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
         lines[0], delimiter = "\n", declared[1]
     else:
@@ -126,18 +132,12 @@ def _delimiter(lines: list[str], ending: str) -> str:
     bare = [re.sub(r'"[^"]*"', "q", line).strip(" \n") for line in lines[:2000] if line.strip()]
     counts = {mark: sum(mark in line for line in bare) for mark in "\t;|,"}
     mark = max(counts, key=counts.__getitem__)
-    if mark != ",":
-        return mark if 2 * counts[mark] > len(bare) or ending != ".txt" else ""
-    if 2 * sum(bool(re.search(r",(?! \w)", line)) for line in bare) > len(bare):
-        return mark
-    # A space after every comma is how people write "Lee, Ann", but also how they type a table.
-    is_table = counts[mark] >= len(bare) - 2 and any(
-        _TYPED_HEADINGS.search(line) for line in bare[:5]
-    )
-    is_quoted = any(line.startswith('"') and line.rstrip().endswith('"') for line in lines)
-    return mark if is_table else "\t" if is_quoted else ""
-
-
-_TYPED_HEADINGS = re.compile(
-    r"\b(name|first|player|guest|round)s?\b.*,|,.*\b(name|player)s?\b|, \d", re.I
-)
+    if mark == ",":
+        # A space after every comma is how people write "Lee, Ann", but also how they type a table.
+        is_table = 2 * sum(bool(re.search(r",(?! \w)", line)) for line in bare) > len(bare) or any(
+            map(_TYPED_TABLE.search, bare[:5])
+        )
+    else:
+        is_table = 2 * counts[mark] > len(bare) or (counts[mark] > 0 and ending != ".txt")
+    is_quoted = any(re.fullmatch(r'\s*".*"\s*', line) for line in lines[:2000])
+    return mark if is_table else "\t" * is_quoted

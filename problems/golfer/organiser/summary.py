@@ -36,7 +36,7 @@ def _changes(table: Timetable) -> Iterator[str]:
     event, kept = table.event, len(table.event.played)
     if not kept:
         return
-    yield f"{'Round 1 is' if kept == 1 else f'Rounds 1 to {kept} are'} kept as played."
+    yield f"The first {'round is' if kept == 1 else f'{kept} rounds are'} kept as played."
     if left := event.names[event.players :]:
         yield f"Left since: {listed(left)}."
     seen = set(chain(*chain(*event.played), *event.sat_out))

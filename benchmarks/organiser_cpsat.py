@@ -1,0 +1,143 @@
+"""An organiser's event as a CP-SAT model: the peer in the benchmark, and an oracle in tests."""
+
+from collections import Counter, defaultdict
+from itertools import combinations
+from math import comb
+from typing import NamedTuple
+
+from ortools.sat.python import cp_model
+
+from problems.golfer.organiser.event import Event
+
+MOST_BLOCKS = 150
+"""Up to so many possible groups, each gets a variable, which proves optima much sooner."""
+
+
+class Found(NamedTuple):
+    repeats: int | None
+    proven: bool
+    schedule: list | None
+
+
+def fewest_repeats(event: Event, seconds: float, seed: int = 0) -> Found:
+    """On one core. With no schedule, `proven` says that the rules allow none."""
+    model = cp_model.CpModel()
+    is_small = all(comb(len(each.present), each.sizes[0]) <= MOST_BLOCKS for each in event.layouts)
+    rounds = [(_Blocks if is_small else _Seats)(model, event, each) for each in event.layouts]
+    for player, (fewest, most) in enumerate(event.turns):
+        turns = sum(1 - each.seated[player] for each in rounds if player in each.seated)
+        model.add_linear_constraint(turns, fewest, most)
+    before = _meetings(event.played)
+    repeats = []
+    for pair in combinations(range(event.players), 2):
+        meetings = sum(literal for each in rounds for literal in each.meets[pair])
+        repeats.append(model.new_int_var(0, event.rounds, ""))
+        model.add(repeats[-1] >= meetings - (pair not in before))
+    model.minimize(sum(repeats))
+    if not _tells_players_apart(event):
+        rounds[0].fix_in_order()
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    solver.parameters.max_time_in_seconds = seconds
+    solver.parameters.random_seed = seed
+    solver.parameters.linearization_level = 2 if is_small else 1
+    status = solver.solve(model)
+    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        return Found(None, status == cp_model.INFEASIBLE, None)
+    schedule = [each.groups(solver) for each in rounds]
+    total = sum(times - 1 for times in _meetings([*event.played, *schedule]).values())
+    return Found(total, status == cp_model.OPTIMAL, schedule)
+
+
+def _meetings(schedule) -> Counter:
+    groups = (sorted(group) for groups in schedule for group in groups)
+    return Counter(pair for group in groups for pair in combinations(group, 2))
+
+
+def _tells_players_apart(event: Event) -> bool:
+    return bool(event.apart or event.together or event.leaders or event.absent or event.played)
+
+
+class _Blocks:
+    """A variable for each group that the rules allow."""
+
+    def __init__(self, model, event, layout):
+        self.model, self.layout = model, layout
+        self.chosen = {
+            block: model.new_bool_var("")
+            for size in set(layout.sizes)
+            for block in combinations(layout.present, size)
+            if _is_allowed(event, set(block), set(layout.present))
+        }
+        for size, count in Counter(layout.sizes).items():
+            model.add(sum(v for block, v in self.chosen.items() if len(block) == size) == count)
+        self.seated = {player: model.new_bool_var("") for player in layout.present}
+        for player, seated in self.seated.items():
+            model.add(sum(v for block, v in self.chosen.items() if player in block) == seated)
+            if player in event.leaders:
+                model.add(seated == 1)
+        self.meets = defaultdict(list)
+        for block, chosen in self.chosen.items():
+            for pair in combinations(block, 2):
+                self.meets[pair].append(chosen)
+
+    def fix_in_order(self):
+        players = iter(self.layout.present)
+        for size in self.layout.sizes:
+            self.model.add(self.chosen[tuple(next(players) for _ in range(size))] == 1)
+
+    def groups(self, solver):
+        return [list(block) for block, chosen in self.chosen.items() if solver.value(chosen)]
+
+
+def _is_allowed(event, block, present):
+    return (
+        len(block.intersection(event.leaders)) < 2
+        and not any(block.issuperset(pair) for pair in event.apart)
+        and not any(
+            present.issuperset(pair) and len(block.intersection(pair)) == 1
+            for pair in event.together
+        )
+    )
+
+
+class _Seats:
+    """A variable for each player and group, and one for each pair."""
+
+    def __init__(self, model, event, layout):
+        self.model, self.layout = model, layout
+        numbers = range(len(layout.sizes))
+        self.sits = sits = {p: [model.new_bool_var("") for _ in numbers] for p in layout.present}
+        self.seated = {player: sum(row) for player, row in sits.items()}
+        for row in sits.values():
+            (model.add_at_most_one if layout.bench else model.add_exactly_one)(row)
+        leaders = [leader for leader in event.leaders if leader in sits]
+        for group, size in enumerate(layout.sizes):
+            model.add(sum(row[group] for row in sits.values()) == size)
+            model.add_at_most_one(sits[leader][group] for leader in leaders)
+        for group, leader in enumerate(leaders):
+            are_equal = len(set(layout.sizes)) == 1
+            model.add((sits[leader][group] if are_equal else self.seated[leader]) == 1)
+        self.meets = defaultdict(list)
+        apart, together = set(map(tuple, event.apart)), set(map(tuple, event.together))
+        for pair in combinations(layout.present, 2):
+            meets = model.new_bool_var("")
+            self.meets[pair].append(meets)
+            if pair in apart:
+                model.add(meets == 0)
+            for first, second in zip(sits[pair[0]], sits[pair[1]], strict=True):
+                model.add_bool_or(~first, ~second, meets)
+                if pair in together:
+                    model.add(first == second)
+
+    def fix_in_order(self):
+        players = iter(self.layout.present)
+        for group, size in enumerate(self.layout.sizes):
+            for _ in range(size):
+                self.model.add(self.sits[next(players)][group] == 1)
+
+    def groups(self, solver):
+        return [
+            [player for player, row in self.sits.items() if solver.value(row[group])]
+            for group in range(len(self.layout.sizes))
+        ]

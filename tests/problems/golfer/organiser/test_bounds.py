@@ -1,0 +1,47 @@
+import pytest
+
+from problems.golfer.organiser.bounds import lower_bound
+from tests.problems.golfer.organiser.events import (
+    GOLFER,
+    event_of,
+    fewest_repeats,
+    random_instances,
+)
+
+
+def test_the_bound_never_exceeds_what_brute_force_finds():
+    tight = 0
+    for event in map(GOLFER.load, random_instances(range(150), most_players=6)):
+        bound, fewest = lower_bound(event), fewest_repeats(event)
+        assert bound.repeats <= fewest, event
+        assert not bound.why or fewest_repeats(event, of_parties=False), event
+        tight += 0 < bound.repeats == fewest
+    assert tight > 20
+
+
+@pytest.mark.parametrize(
+    ("inputs", "repeats", "why"),
+    [
+        ({"players": 12, "size": 4, "rounds": 4}, 9, "must come from 4 different groups"),
+        (
+            {"players": 16, "size": 4, "rounds": 6},
+            24,
+            "144 different pairs, and there are only 120",
+        ),
+        ({"players": 9, "size": 3, "rounds": 4, "apart": [[1, 2]]}, 1, "the rules leave only 35"),
+        (
+            {"players": 20, "size": 4, "rounds": 6, "leaders": [1, 2, 3, 4, 5]},
+            15,
+            "meet 18 new people",
+        ),
+        ({"players": 36, "size": 6, "rounds": 5}, 2, "Euler"),
+    ],
+)
+def test_the_bound_says_why_zero_is_impossible(inputs, repeats, why):
+    bound = lower_bound(event_of(**inputs, allow_repeats=True))
+    assert bound.repeats == repeats
+    assert why in bound.why
+
+
+def test_repeats_that_together_forces_are_in_the_bound_but_rule_nothing_out():
+    assert lower_bound(event_of(players=20, size=4, rounds=4, together=[[1, 2]])) == (3, None)

@@ -1,0 +1,57 @@
+import pytest
+
+from benchmarks import organiser_cpsat
+from problems.errors import InputError
+from tests.driver import drive
+from tests.problems.golfer.organiser.events import (
+    GOLFER,
+    event_of,
+    fewest_repeats,
+    random_instances,
+    solve,
+    stored,
+)
+
+pytestmark = pytest.mark.usefixtures("hasty")
+
+
+def test_branching_paused_at_every_step_proves_what_brute_force_finds(monkeypatch):
+    # With no tabu steps, every improvement has to come from the tree.
+    monkeypatch.setattr("problems.golfer.organiser.climbing.WORK_PER_LEG", 0)
+    searched = 0
+    for instance in random_instances(range(200, 300), most_players=6):
+        run = drive(GOLFER, instance, strategy="branch", seconds=0)
+        assert run.closed or run.rating.optimal
+        assert run.rating.figures["repeats"] == fewest_repeats(GOLFER.load(instance)), instance
+        searched += run.closed
+    assert searched > 5
+
+
+def test_without_allow_repeats_a_job_is_refuted_only_if_brute_force_finds_nothing():
+    for instance in random_instances(range(300, 380), most_players=6):
+        run = drive(GOLFER, instance | {"allow_repeats": False}, strategy="branch")
+        possible = not fewest_repeats(GOLFER.load(instance), of_parties=False)
+        assert (bool(run.solutions), run.closed) == (possible, not possible), instance
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        {"players": 8, "size": 4, "rounds": 3},
+        {"players": 7, "groups": 2, "size": 3, "rounds": 4},
+        {"players": 9, "size": 3, "rounds": 4, "leaders": [1, 2, 3]},
+        {"players": 8, "size": 4, "rounds": 4, "together": [[1, 2]]},
+        {"players": 7, "size": 3, "rounds": 4, "apart": [[1, 2]], "absent": [[3, 2]]},
+    ],
+)
+def test_the_fewest_repeats_equal_the_optimum_that_cp_sat_proves(inputs):
+    theirs = organiser_cpsat.fewest_repeats(event_of(**inputs, allow_repeats=True), seconds=60)
+    ours = solve(**inputs, allow_repeats=True)
+    assert theirs.proven
+    assert ours.closed or ours.rating.optimal
+    assert ours.rating.figures["repeats"] == theirs.repeats
+
+
+def test_an_event_too_large_to_list_refuses_the_strategy_branch():
+    with pytest.raises(InputError, match="too large for --strategy branch"):
+        drive(GOLFER, stored(players=40, size=4, allow_repeats=True), strategy="branch")

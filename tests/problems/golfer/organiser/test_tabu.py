@@ -1,0 +1,44 @@
+from functools import cache
+
+import numpy as np
+
+from problems.golfer.checker import count_repeats
+from problems.golfer.organiser import tabu
+from problems.golfer.organiser.board import BROKEN, REPEATS
+from problems.golfer.organiser.climbing import WEIGHTS
+from problems.golfer.organiser.starts import Starts
+from problems.golfer.organiser.tables import Tables
+from tests.driver import drive
+from tests.problems.golfer.organiser.events import GOLFER, fewest_repeats, random_instances
+
+
+@cache
+def searched_boards():
+    boards = []
+    for seed, instance in enumerate(random_instances(range(120), most_players=20, most_rounds=6)):
+        tables, weights = Tables(GOLFER.load(instance)), WEIGHTS[seed % len(WEIGHTS)]
+        board = tables.board(tables.places(Starts(tables, seed).at_random()), weights, seed)
+        tabu.search(board, 3_000_000, -1)
+        boards.append((tables, weights, board))
+    return boards
+
+
+def test_tables_kept_up_step_by_step_equal_tables_made_afresh():
+    for tables, weights, board in searched_boards():
+        fresh = tables.board(board.group_of, weights, 0)
+        for name in ("score", "meetings", "prices", "stake", "trouble", "turns", "times_small"):
+            assert np.array_equal(getattr(board, name), getattr(fresh, name)), name
+
+
+def test_the_best_schedule_keeps_the_rules_and_has_the_repeats_claimed():
+    for tables, _, board in searched_boards():
+        event = tables.event
+        assert board.best_score[BROKEN] == 0, event
+        rating = GOLFER.rate(event, event.answer(tables.planned(board.best)))
+        assert rating.figures["repeats"] == board.best_score[REPEATS] + count_repeats(event.played)
+
+
+def test_tabu_alone_reaches_what_brute_force_finds(hasty):
+    for instance in random_instances(range(400, 460), most_players=6):
+        run = drive(GOLFER, instance, strategy="restarts", seconds=0.01, limit=0.03)
+        assert run.rating.figures["repeats"] == fewest_repeats(GOLFER.load(instance)), instance
