@@ -1,11 +1,12 @@
 """Finds the puzzle files that a request names: files, folders, standard input, or plain text."""
 
+# ruff: noqa: PTH - making Path objects would take longer than reading a small puzzle.
+
 import os
 import re
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from problems.errors import InputError
 from problems.options import Inputs, Option, Shape
@@ -52,7 +53,7 @@ def sources(inputs: Inputs, endings: Collection[str]) -> Iterator[Source | Input
     for path in map(str, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if path == "-":
             yield _source("stdin", "standard input", sys.stdin.buffer.read(MAX_BYTES + 1))
-        elif os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
+        elif os.path.isdir(path):
             yield from _folder(path, endings)
         else:
             yield _file(path)
@@ -82,9 +83,9 @@ def read_file(path: str) -> Source:
 
 def _file(path: str) -> Source | InputError:
     try:
-        with Path(path).open("rb") as file:
+        with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size or MAX_BYTES
-            return _source(Path(path).name, path, file.read(min(size, MAX_BYTES) + 1))
+            return _source(os.path.basename(path), path, file.read(min(size, MAX_BYTES) + 1))
     except (OSError, ValueError) as error:
         return InputError(f"{path}: {getattr(error, 'strerror', error)}")
 

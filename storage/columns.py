@@ -12,6 +12,8 @@ from problems.work import Json
 
 Id = BigInteger().with_variant(Integer, "sqlite")
 
+_compact = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+
 
 class Encoded(str):
     """JSON that is already text, which is far smaller in memory than the lists it holds."""
@@ -22,7 +24,7 @@ class Encoded(str):
 def encode(value: Json) -> Encoded:
     if isinstance(value, Encoded):
         return value
-    return Encoded(json.dumps(value, separators=(",", ":"), allow_nan=False))
+    return Encoded(_compact(value))
 
 
 class JsonText(TypeDecorator[Any]):
@@ -32,6 +34,8 @@ class JsonText(TypeDecorator[Any]):
     cache_ok = True
 
     def process_bind_param(self, value: Json, dialect: Dialect) -> str:
+        if value is None or value == {}:  # Nearly every job has two such values.
+            return "null" if value is None else "{}"
         return str(encode(value))
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Json:

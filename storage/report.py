@@ -10,7 +10,9 @@ from typing import Any
 from problems.errors import WrongAnswer
 from problems.protocol import Problem
 from problems.work import Answer, Json, Kind, Outcome, Rating, Unit
-from storage.columns import encode
+from storage.columns import Encoded, encode
+
+_sorted = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,8 @@ def checked(problem: Problem[Any], instance: Any, outcome: Outcome, kind: Kind |
     best = outcome.best
     rating = problem.rate(instance, json.loads(encode(best.solution))) if best else None
     # Encoding here makes a value that JSON cannot hold fail its own job, and not the commit.
-    encode(dict(outcome.notes))
+    if outcome.notes:
+        encode(dict(outcome.notes))
     units = [Unit(unit.kind, encode(unit.payload)) for unit in outcome.units]
     return Report(replace(outcome, units=units, solutions=()), solutions, rating)
 
@@ -50,7 +53,8 @@ def failed(error: BaseException) -> Report:
 
 
 def digest(value: Json) -> str:
-    text = json.dumps(value, separators=(",", ":"), sort_keys=True)
+    """Whatever the order of its keys, unless it is text already."""
+    text = value if isinstance(value, Encoded) else _sorted(value)
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 

@@ -14,7 +14,7 @@ from problems.work import Goal, Kind, Outcome, Search, Strategy
 from storage import precedents
 from storage.account import Account
 from storage.books import chunks
-from storage.columns import encode
+from storage.columns import Encoded, encode
 from storage.database import Database
 from storage.intake import NewJob
 from storage.precedents import Precedent
@@ -33,8 +33,8 @@ class Draft:
     """A valid job that has no units yet."""
 
     problem: Problem[Any]
-    entry: Entry
     instance: Any
+    encoded: Encoded
     account: Account
     request: Request
     terms: Terms
@@ -74,12 +74,14 @@ def _draft(problem: Problem[Any], entry: Entry, request: Request, terms: Terms) 
     instance = problem.load(entry.instance)
     optimises = problem.optimises(instance)
     most = terms.max_solutions if terms.goal is Goal.ALL else None
+    encoded, name = encode(entry.instance), entry.name[:MAX_NAME]
+    question = f"{problem.name} {problem.version} {terms.goal} {most} {encoded}"
     account = Account(
         problem=problem.name,
         version=problem.version,
-        name="".join(c if c.isprintable() else "?" for c in entry.name[:MAX_NAME]),
+        name=name if name.isprintable() else "".join(c if c.isprintable() else "?" for c in name),
         family=problem.family(instance),
-        fingerprint=digest([problem.name, problem.version, entry.instance, terms.goal, most]),
+        fingerprint=digest(Encoded(question)),
         goal=terms.goal.value,
         optimises=optimises,
         strategy=terms.strategy.value,
@@ -89,7 +91,7 @@ def _draft(problem: Problem[Any], entry: Entry, request: Request, terms: Terms) 
         max_solutions=terms.max_solutions,
         max_attempts=terms.attempts,
     )
-    return Draft(problem, entry, instance, account, request, terms)
+    return Draft(problem, instance, encoded, account, request, terms)
 
 
 def _located(request: Request, error: InputError) -> str:
@@ -114,7 +116,7 @@ class Planner:
                     continue
                 # The report has its solutions as compact text, so let the lists go.
                 earlier = earlier and replace(earlier, solutions=(), best=None)
-                yield NewJob(draft.account, encode(draft.entry.instance), report, earlier)
+                yield NewJob(draft.account, draft.encoded, report, earlier)
 
     def _precedents(self, drafts: Sequence[Draft]) -> Iterator[Precedent | None]:
         """Someone who forces a strategy wants an answer that was found that way."""
