@@ -30,11 +30,10 @@ PAGES = {
     "API, no match": "/api/jobs?problem=golfer&verdict=multiple",
     "API, since 12h, slowest first": "/api/jobs?since=12h&sort=-time",
     "API, all jobs, slowest first": "/api/jobs?sort=-time",
-    "API, a deep page": "/api/jobs?problem=kakuro&after=1000",
+    "API, a huge batch, slowest first": "/api/jobs?batch=b1&sort=-time",
+    "API, a deep page": "/api/jobs?problem=nonogram&after=1000",
     "API, a name that one job in 250 has": "/api/jobs?name=123",
     "API, a name that no job has, since 7d": "/api/jobs?name=owl&since=7d",
-}
-SCANS = {
     "API, a name that no job has (reads every job)": "/api/jobs?name=owl",
     "API, sorted by name (reads every job)": "/api/jobs?sort=name",
 }
@@ -64,7 +63,7 @@ def time_pages(targets, label, url):
         server.wait_for("Serving on")
         address = re.search(r"http://\S+", server.log)[0]
         with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-            for name, path in (PAGES | SCANS).items():
+            for name, path in PAGES.items():
                 taken = statistics.median(milliseconds(client, path) for _ in range(5))
                 targets.at_most(f"{label}: {name}", taken, MILLISECONDS, "{:.0f} ms")
 

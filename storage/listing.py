@@ -97,11 +97,10 @@ class _Query:
         self._name = JobRow.name if database.is_sqlite else JobRow.name.collate("C")
         self._first, self._last = self._range_of_ids()
         self._keys = [*self._leading_key(sort.removeprefix("-")), JobRow.id]
-        self._order = [key.desc() if self._descending else key for key in self._keys]
         self._conditions = [*self._matching(), *self._following(after)]
 
     def ids(self) -> Select[int]:
-        query = select(JobRow.id).where(*self._conditions).order_by(*self._order)
+        query = select(JobRow.id).where(*self._conditions).order_by(*self._ordered(self._keys))
         if self._wanted.problem is not None:
             query = query.where(JobRow.problem == storable(self._wanted.problem))
         if self._wanted.verdict is not None:
@@ -109,8 +108,13 @@ class _Query:
         return query
 
     def page(self, limit: int) -> list[int]:
-        first = select(*self._keys).where(JobRow.problem == bindparam("problem"), *self._conditions)
-        first = first.order_by(*self._order).limit(limit)
+        own: ColumnElement[bool] = JobRow.problem == bindparam("problem")
+        if not self._database.is_sqlite:
+            # Told "= x", PostgreSQL may walk the primary key in the hope of meeting the run soon.
+            # Told "IN (x, x)", it can get the order below only from the run's own index.
+            own = JobRow.problem.in_([bindparam("problem")] * 2)
+        order = self._ordered([JobRow.problem, JobRow.verdict, *self._keys])
+        first = select(*self._keys).where(own, *self._conditions).order_by(*order).limit(limit)
         # One statement for a problem, so that a job that ends meanwhile is seen exactly once.
         runs = union_all(
             *(select(first.where(JobRow.verdict == each).subquery()) for each in self._verdicts())
@@ -121,6 +125,9 @@ class _Query:
             found = [tuple(row) for n in names for row in connection.execute(runs, {"problem": n})]
         return [keys[-1] for keys in sorted(found, reverse=self._descending)[:limit]]
 
+    def _ordered(self, keys: list[Any]) -> list[Any]:
+        return [key.desc() if self._descending else key for key in keys]
+
     def _verdicts(self) -> list[str | None]:
         if self._wanted.verdict is not None:
             return [self._wanted.verdict]
@@ -129,16 +136,16 @@ class _Query:
     def _range_of_ids(self) -> tuple[int, int]:
         """Where the jobs of the batch, or the recent ones, lie in each run."""
         own = [] if self._batch is None else [JobRow.batch_id == self._batch]
-        firsts = [select(func.min(JobRow.id)).where(*own)]
-        if since := self._wanted.since:
-            # Here and below, "+ 0" keeps the database from walking an index in that order.
-            firsts.append(select(func.min(JobRow.id + 0)).where(JobRow.created_at >= since))
         with self._database.reading() as connection:
-            first = max(connection.scalar(query) or MAX_ID for query in firsts)
-            return first, connection.scalar(select(func.max(JobRow.id)).where(*own)) or 0
+            first = connection.scalar(select(func.min(JobRow.id)).where(*own)) or MAX_ID
+            last = connection.scalar(select(func.max(JobRow.id)).where(*own)) or 0
+            if self._wanted.since:
+                first = max(first, _first_id_since(connection, self._wanted.since))
+        return first, last
 
     def _leading_key(self, sort: str) -> list[Any]:
         if sort == "time":
+            # "+ 0" keeps a database from walking an index in the order of that column.
             few = self._wanted.name or self._last - self._first < _QUICKER_TO_SORT
             return [JobRow.solver_seconds + 0 if few else JobRow.solver_seconds]
         return [self._name] if sort == "name" else []
@@ -148,7 +155,7 @@ class _Query:
         if wanted.state is not None:
             yield JobRow.state == wanted.state
         if self._batch is not None:
-            yield JobRow.batch_id == self._batch
+            yield JobRow.batch_id + 0 == self._batch  # The range of ids finds it.
         if wanted.since:
             yield JobRow.created_at >= wanted.since
         if self._batch is not None or wanted.since:
@@ -169,6 +176,20 @@ class _Query:
                 mark = tuple(connection.execute(that_job).one())
         keys, values = tuple_(*self._keys), tuple_(*map(literal, mark))
         yield keys < values if self._descending else keys > values
+
+
+def _first_id_since(connection: Connection, since: datetime) -> int:
+    """Ids follow time only roughly, so this reads the older or the newer jobs, if fewer."""
+    recent = JobRow.created_at >= since
+    earliest = select(JobRow.id).where(recent).order_by(JobRow.created_at, JobRow.id).limit(1)
+    if (guess := connection.scalar(earliest)) is None:
+        return MAX_ID
+    low, high = (connection.scalar(select(end(JobRow.id))) for end in (func.min, func.max))
+    if 3 * (guess - low) < high - low:
+        query = select(JobRow.id).where(recent, JobRow.id < guess).order_by(JobRow.id).limit(1)
+    else:
+        query = select(func.min(JobRow.id + 0)).where(recent)
+    return connection.scalar(query) or guess
 
 
 def _check_choice(label: str, value: str | None, choices: tuple[str, ...]) -> None:

@@ -60,9 +60,15 @@ class JobRow(Base):
         Index("jobs_by_batch_state", "batch_id", "state", "id"),
         Index("jobs_by_fingerprint", "fingerprint"),
         Index("jobs_by_age", "created_at", "id"),
-        Index("jobs_by_time", "problem", "verdict", "solver_seconds", "id"),
         Index(
-            "jobs_listed", "problem", "verdict", "id", "state", "batch_id", "name", "solver_seconds"
+            "jobs_by_time",
+            *("problem", "verdict", "solver_seconds", "id", "state", "batch_id"),
+            postgresql_include=["created_at"],
+        ),
+        Index(
+            "jobs_listed",
+            *("problem", "verdict", "id", "state", "batch_id", "name", "solver_seconds"),
+            postgresql_include=["created_at"],
         ),
         NEVER_REUSE_IDS,
     )

@@ -5,6 +5,7 @@ from sqlalchemy import text
 from storage import schema
 from storage.database import Database
 from storage.states import STANDINGS
+from storage.tables import JobRow
 
 SMALL_BATCH = 200
 RARE = 100_003
@@ -18,7 +19,7 @@ _JOBS = """
         open_branches, branched, counted, stored, best_score)
     {numbers}
     SELECT b.id,
-        CASE WHEN n % 10 = 0 THEN 'golfer' WHEN n % 10 < 4 THEN 'nonogram' ELSE 'kakuro' END, 1,
+        CASE WHEN n % 10 = 0 THEN 'golfer' WHEN b.id = 1 THEN 'nonogram' ELSE 'kakuro' END, 1,
         'puzzle-' || (n * 7919 % 1000003) || '.txt', {digest}, 'one', FALSE, 'auto', n, 0,
         3600, 10000, b.created_at, b.created_at,
         CASE WHEN n % {rare} = 1 THEN 'failed' ELSE 'done' END,
@@ -46,9 +47,17 @@ def fill(url, jobs):
     """Half of the jobs go into the batch `b1`, and the rest into b2, b3... ten minutes apart."""
     database = Database(url)
     schema.prepare(database)
+    *inserts, tallies = _statements(_SQLITE if database.is_sqlite else _POSTGRESQL, jobs)
     with database.writing() as connection:
-        for statement in _statements(_SQLITE if database.is_sqlite else _POSTGRESQL, jobs):
+        if not database.is_sqlite:  # Skips the checks of foreign keys.
+            connection.execute(text("SET LOCAL session_replication_role = replica"))
+        for index in JobRow.__table__.indexes:  # Building them afterwards is far quicker.
+            index.drop(connection)
+        for statement in inserts:
             connection.execute(text(statement))
+        for index in sorted(JobRow.__table__.indexes, key=lambda index: index.name):
+            index.create(connection)
+        connection.execute(text(tallies))
     if not database.is_sqlite:  # As autovacuum does within a minute.
         with database.reading() as connection:
             connection.execute(text("VACUUM ANALYZE"))

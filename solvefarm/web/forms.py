@@ -78,7 +78,7 @@ def _inputs(problem: str, typed: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _value(option: Option, text: str) -> Any:
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [line.strip() for line in text.strip().splitlines()]
     match _widget(option):
         case "file":
             return text
@@ -90,8 +90,10 @@ def _value(option: Option, text: str) -> Any:
             except (ValueError, RecursionError) as error:
                 raise InputError(f"{option.name} starts like JSON, but is not: {error}") from None
         case "pairs":
-            return [[part.strip() for part in line.split(",", 1)] for line in lines]
-        case "texts" | "data":
+            return [[part.strip() for part in line.split(",", 1)] for line in lines if line]
+        case "texts":
+            return [line for line in lines if line]
+        case "data":  # A blank line may mean something, such as an empty clue.
             return lines
     return text.strip()
 

@@ -5,6 +5,8 @@ JOBS = 10_000
 """In one submission."""
 ANSWER_ROWS = 1_000_000
 """Placements and solutions that a submission stores at once, because they need no search."""
+PLANNING_SECONDS = 10
+"""CPU time to read and plan the jobs of one submission, compiling excluded."""
 PAGE = 1000
 """Jobs or solutions."""
 PAGE_OF_BATCHES = 200

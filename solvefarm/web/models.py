@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from problems import registry
 from problems.work import Goal, Strategy, Verdict
 from solvefarm.web import limits
 from storage.findings import Improvement, Origin
@@ -19,6 +20,10 @@ def _no_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("true and false are not numbers")
     return value
+
+
+def _list_problems(schema: dict[str, Any]) -> None:
+    schema["enum"] = registry.names()
 
 
 Whole = Annotated[int, BeforeValidator(_no_boolean)]
@@ -35,7 +40,7 @@ class Order(BaseModel):
 
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": _EXAMPLES})
 
-    problem: Text
+    problem: Text = Field(json_schema_extra=_list_problems)
     inputs: dict[str, Any] = Field({}, description="The problem's own; /api/problems lists them.")
     goal: Goal = Goal.ONE
     strategy: Strategy = Strategy.AUTO

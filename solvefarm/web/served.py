@@ -6,12 +6,13 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import fastapi
 from fastapi.concurrency import run_in_threadpool
 
 from problems import registry
+from problems.clock import solver_time
 from problems.errors import FarmError, InputError
 from problems.options import Option, Shape
 from solvefarm.farm import Farm, Submission
@@ -19,6 +20,8 @@ from solvefarm.web import limits
 from storage.intake import NewJob
 from submitter.planning import Draft, Planner, drafts
 from submitter.request import Request
+
+T = TypeVar("T")
 
 log = logging.getLogger("solvefarm.web")
 
@@ -47,8 +50,9 @@ class ServedFarm(Farm):
     def _plan(
         self, requests: Iterable[Request | InputError], rejected: list[str]
     ) -> Iterator[NewJob]:
-        rows = 0
-        for job in Planner(self._database, rejected).plan(_read(requests, rejected)):
+        rows, deadline = 0, solver_time() + limits.PLANNING_SECONDS
+        found = _read(_until(deadline, drafts(map(_storable, requests), rejected)), rejected)
+        for job in _until(deadline, Planner(self._database, rejected).plan(found)):
             rating = job.plan.rating
             rows += len(job.plan.solutions) + (len(rating.placements) if rating else 0)
             if rows > limits.ANSWER_ROWS:
@@ -64,9 +68,19 @@ def offered(problem: str) -> list[Option]:
     return [option for option in registry.named(problem).options if option.shape not in _PATHS]
 
 
-def _read(requests: Iterable[Request | InputError], rejected: list[str]) -> list[Draft]:
+def _until(deadline: float, jobs: Iterable[T]) -> Iterator[T]:
+    for count, job in enumerate(jobs):
+        if count and solver_time() > deadline:
+            raise InputError(
+                f"preparing these jobs takes over {limits.PLANNING_SECONDS} s, which is the limit "
+                "for one request; submit them in parts"
+            )
+        yield job
+
+
+def _read(unread: Iterable[Draft], rejected: list[str]) -> list[Draft]:
     try:
-        found = list(islice(drafts(map(_storable, requests), rejected), limits.JOBS + 1))
+        found = list(islice(unread, limits.JOBS + 1))
     except FarmError:
         raise
     except Exception as error:  # JSON can hold types that a problem's reader never expected.

@@ -155,11 +155,17 @@ def _create_tables() -> None:
     op.create_index("jobs_by_batch", "jobs", ["batch_id", "id"])
     op.create_index("jobs_by_batch_state", "jobs", ["batch_id", "state", "id"])
     op.create_index("jobs_by_fingerprint", "jobs", ["fingerprint"])
-    op.create_index("jobs_by_time", "jobs", ["problem", "verdict", "solver_seconds", "id"])
+    op.create_index(
+        "jobs_by_time",
+        "jobs",
+        ["problem", "verdict", "solver_seconds", "id", "state", "batch_id"],
+        postgresql_include=["created_at"],
+    )
     op.create_index(
         "jobs_listed",
         "jobs",
         ["problem", "verdict", "id", "state", "batch_id", "name", "solver_seconds"],
+        postgresql_include=["created_at"],
     )
     op.create_table(
         "instances",

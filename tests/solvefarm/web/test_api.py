@@ -184,4 +184,7 @@ def test_a_submission_past_a_limit_stores_nothing(client, hands, monkeypatch):
     monkeypatch.setattr(limits, "ANSWER_ROWS", 50)
     reply = submit(client, "golfer", inputs={"groups": 3, "size": 3, "rounds": "3..4"})
     assert reply.status_code == 422 and "over 50 placements" in reply.text
+    monkeypatch.setattr(limits, "PLANNING_SECONDS", 0)
+    reply = submit(client, inputs={"size": "1..2"})
+    assert reply.status_code == 422 and "takes over 0 s" in reply.text
     assert not list(hands.farm.jobs())
