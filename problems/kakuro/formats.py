@@ -1,9 +1,11 @@
 """The four file formats. Each reader turns text into rows of cells, and judges no runs."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from problems.kakuro.puzzle import BLACK, BLANK, MAX_SIDE, Cell, black_cell
@@ -39,26 +41,30 @@ _EMPTY_SPREADSHEET_ROW = re.compile(r"\|{2,}")
 _DIGITS = frozenset("123456789")
 
 
-def content_lines(text: str) -> Lines:
-    """The lines that are neither blank nor comments, stripped, with their numbers."""
-    lines = enumerate(map(str.strip, text.splitlines()), 1)
-    return [(number, line) for number, line in lines if line and line[0] != "#"]
+def _content_lines(text: str) -> Lines:
+    """The lines that are neither blank nor comments, stripped, with their numbers.
+
+    It stops when it has a header and more rows than a grid may have.
+    """
+    lines = enumerate(map(str.strip, io.StringIO(text, newline=None)), 1)
+    content = ((number, line) for number, line in lines if line and line[0] != "#")
+    return list(islice(content, MAX_SIDE + 2))
 
 
 def read_kakuro(text: str) -> Sheet:
-    lines = [(number, line.partition("#")[0]) for number, line in content_lines(text)]
+    lines = [(number, line.partition("#")[0]) for number, line in _content_lines(text)]
     expected = r"down\across, underscores for a white cell, or a digit"
     return _sheet(lines, lambda line: line.split(None, MAX_SIDE), _kakuro_cell, expected)
 
 
 def read_janko(text: str) -> Sheet:
-    (number, first), *lines = content_lines(text)
+    (number, first), *lines = _content_lines(text)
     if not (header := JANKO_HEADER.fullmatch(first)):
         raise Malformed(
             f"expected the numbers of rows and columns, not {_quoted(first)}", f"line {number}"
         )
     height, width = map(int, header.groups())
-    check_size(height, width)
+    _check_size(height, width)
     expected = "down,across, - for a black cell, 0 for a white one, or a digit"
     sheet = _sheet(lines, lambda line: line.split(None, MAX_SIDE), _janko_cell, expected)
     widths = {len(row) for row in sheet.rows}
@@ -72,7 +78,8 @@ def read_janko(text: str) -> Sheet:
 
 
 def read_bars(text: str) -> Sheet:
-    lines = content_lines(text)
+    lines = _content_lines(text)
+    _check_size(len(lines), 0)
     if not any("|" in line for _, line in lines):
         raise Malformed("this is not a Kakuro: it has no | between cells", f"line {lines[0][0]}")
     lines = _unframed([line for line in lines if not _EMPTY_SPREADSHEET_ROW.fullmatch(line[1])])
@@ -94,7 +101,7 @@ def read_wallin(document: Json) -> Sheet:
     rows = document.get("rows") if isinstance(document, dict) else None
     if not isinstance(rows, list):
         raise Malformed('this is not a Kakuro: expected {"rows": [{"row": [cell, ...]}, ...]}')
-    check_size(len(rows), 0)
+    _check_size(len(rows), 0)
     return Sheet([list(_wallin_row(number, row)) for number, row in enumerate(rows, 1)])
 
 
@@ -112,7 +119,7 @@ def wallin_documents(text: str) -> list[Json]:
     return document if isinstance(document, list) and document else [document]
 
 
-def check_size(height: int, width: int) -> None:
+def _check_size(height: int, width: int) -> None:
     if max(height, width) > MAX_SIDE:
         side = "rows" if height > MAX_SIDE else "columns"
         raise Malformed(f"the grid has too many {side}; the limit is {MAX_SIDE}×{MAX_SIDE} cells")
@@ -122,7 +129,7 @@ def _sheet(
     lines: Lines, split: Callable[[str], list[str]], cell_of: Callable[[str], Cell], expected: str
 ) -> Sheet:
     rows = []
-    for number, line in lines[: MAX_SIDE + 1]:
+    for number, line in lines:
         tokens = split(line)
         try:
             rows.append(list(map(cell_of, tokens[:MAX_SIDE])))
@@ -130,7 +137,7 @@ def _sheet(
             where = f"line {number}, cell {tokens.index(error.args[0]) + 1}"
             cause = f"{_quoted(error.args[0])} is not a Kakuro cell; expected {expected}"
             raise Malformed(cause, where) from None
-        check_size(len(rows), len(tokens))
+        _check_size(len(rows), len(tokens))
     return Sheet(rows, [number for number, _ in lines])
 
 
@@ -167,7 +174,7 @@ def _wallin_row(number: int, row: Json) -> Iterator[Cell]:
         raise Malformed(
             'this is not a row of a Kakuro: expected {"row": [cell, ...]}', f"row {number}"
         )
-    check_size(0, len(cells))
+    _check_size(0, len(cells))
     for column, cell in enumerate(cells, 1):
         try:
             yield _wallin_cell(cell)

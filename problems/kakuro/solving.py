@@ -105,13 +105,11 @@ def _run_attempt(descent: Descent, seed: int, slice_: Slice) -> Outcome:
 def _run_sweep(puzzle: Puzzle, unit: Unit, slice_: Slice) -> Outcome:
     seed = unit.payload["seed"]
     sweep = Sweep(puzzle, seed, unit.payload)
-    if solution := sweep.solution(slice_.clock):
-        answer = Answer(solution, RESTARTS, seed)
-        return Outcome(_fresh_attempts(seed, slice_.attempts), [answer], method=RESTARTS)
+    solution = sweep.solution(slice_.clock)
     progress = sweep.progress()
     others = derive_seed(seed, progress["tile"], progress["tries"])
     units = [attempt(seed, **progress), *_fresh_attempts(others, slice_.attempts - 1)]
-    return Outcome(units, method=RESTARTS)
+    return Outcome(units, [Answer(solution, RESTARTS, seed)] if solution else [], method=RESTARTS)
 
 
 def _find(descent: Descent, wanted: int, clock: Clock) -> list[list[str]]:

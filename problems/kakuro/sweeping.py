@@ -44,14 +44,14 @@ class Sweep:
         return {"placed": placed, "tile": self._tile, "tries": self._tries}
 
     def solution(self, clock: Clock) -> list[str] | None:
-        """None if the clock expires first."""
+        """None if the clock expires first. Once the grid is full, each call refills one tile."""
         corners = list(product(range(0, self._height, TILE), range(0, self._width, TILE)))
         while True:
             self._tries += 1
-            top, left = corners[self._tile]
+            top, left = corners[self._tile % len(corners)]
             if self._fill(top, left, clock):
                 self._tile, self._tries = self._tile + 1, 0
-            if self._tile == len(corners):
+            if self._tile >= len(corners):
                 return ["".join(row).translate(_DOTS) for row in self._placed]
             if clock.expired():
                 return None

@@ -10,7 +10,7 @@ from problems.clock import Clock
 from problems.errors import InputError
 from problems.kakuro import descent, solving, sweeping
 from problems.kakuro.problem import Kakuro
-from problems.kakuro.units import branch
+from problems.kakuro.units import attempt, branch
 from problems.work import Goal, Kind, Search, Slice, Strategy
 from tests.driver import as_stored, drive
 from tests.problems.kakuro.planting import (
@@ -167,6 +167,15 @@ def test_a_sweep_resumes_from_slice_to_slice(monkeypatch):
     run = drive(KAKURO, instance_of(text), "one", "restarts", seconds=0)
     assert len(run.solutions) == 1
     assert run.slices >= 5 * 6
+
+
+def test_a_finished_sweep_goes_on_to_a_second_solution(monkeypatch):
+    monkeypatch.setattr(solving, "LARGE", 0)
+    puzzle = KAKURO.load(instance_of(text_of(plant(striped(40, 6), random.Random(1)))))
+    first = KAKURO.run(puzzle, Search(), attempt(1), Slice(Clock(60)))
+    second = KAKURO.run(puzzle, Search(), first.units[0], Slice(Clock(0)))
+    KAKURO.check(puzzle, second.solutions[0].solution)
+    assert second.solutions[0].solution != first.solutions[0].solution
 
 
 def test_an_unfinished_search_of_a_large_grid_goes_on_as_attempts_and_one_branch():
