@@ -29,6 +29,8 @@ def _seat_type(words: int) -> np.dtype[Any]:
         [
             ("options", np.int64, (words,)),  # the decisions not yet tried
             ("unplaced", np.int64, (words,)),  # who has no earlier seat in this round
+            # Of the player numbered as this seat is within its round: who is new to them by then.
+            ("unmet", np.int64, (words,)),
             ("decision", np.int64),
             ("player", np.int64),
             ("leader", np.int64),  # the first seat of its group
@@ -51,7 +53,6 @@ class Tree(NamedTuple):
     larger: int  # how many groups have one more
     up_to_renaming: bool  # whether round 2 is made canonical
     seats: Array
-    unmet: Array  # [player]["bits"] who they have not met in a finished round
     everyone: Array  # [word]
     lowest_pair: Array  # [round] as first * players + second
     home: Array  # [player] their group in round 1
@@ -68,7 +69,6 @@ def new_tree(instance: Instance, rounds: int, up_to_renaming: bool) -> Tree:
         *divmod(players, instance.groups),
         up_to_renaming,
         seats=np.zeros(players * (rounds - 1) + 1, _seat_type(words)),
-        unmet=np.zeros(players, np.dtype([("bits", np.int64, (words,))], align=True)),
         everyone=np.packbits(np.arange(64 * words) < players, bitorder="little").view("<i8"),
         lowest_pair=np.zeros(rounds, np.int64),
         home=np.repeat(np.arange(instance.groups), instance.sizes),
@@ -107,7 +107,6 @@ def explore(
                 return CLOSED, count, 0
             while seat < round_start:
                 round_, round_start = round_ - 1, round_start - tree.players
-                _toggle_meetings(tree, round_start)
             continue
         if seat < resume:
             if decision < here.decision:
@@ -132,13 +131,13 @@ def explore(
             if seat < fixed:
                 return CLOSED, count, 0
         elif seat + 1 == round_start + tree.players:
-            _toggle_meetings(tree, round_start)
+            _record_meetings(tree, round_start)
             seat, round_, round_start = seat + 1, round_ + 1, seat + 1
             _open_round(tree, seat)
         elif seat + 1 < here.end:
             seat += 1
         elif one_size and round_ and resume <= seat < depth - 2:
-            seat += 2 if _lead_group(tree, seat + 1) else 1
+            seat += 2 if _lead_group(tree, seat + 1, round_start) else 1
         else:
             seat += 1
             _open_group(tree, seat, round_start, here.larger_left)
@@ -147,7 +146,7 @@ def explore(
 @routine
 def _reset(tree: Tree) -> None:
     for player in range(tree.players):
-        unmet = tree.unmet[player].bits
+        unmet = tree.seats[player].unmet
         for word in range(len(unmet)):
             unmet[word] = tree.everyone[word]
         for other in range(tree.starts[tree.home[player]], tree.starts[tree.home[player] + 1]):
@@ -199,7 +198,7 @@ def _open_group(tree: Tree, seat: int, round_start: int, larger_left: int) -> No
 
 
 @step
-def _lead_group(tree: Tree, seat: int) -> bool:
+def _lead_group(tree: Tree, seat: int, round_start: int) -> bool:
     """`_open_group` and `_place` in one, for when there is no size to choose."""
     here, following = tree.seats[seat], tree.seats[seat + 1]
     for word in range(len(here.options)):
@@ -207,7 +206,7 @@ def _lead_group(tree: Tree, seat: int) -> bool:
     here.player, here.decision = _take_lowest(following.unplaced), 0
     here.leader = following.leader = seat
     here.end = following.end = seat + tree.small
-    unmet, candidates = tree.unmet[natural(here.player)].bits, 0
+    unmet, candidates = tree.seats[natural(round_start + here.player)].unmet, 0
     for word in range(len(unmet)):
         following.options[word] = following.unplaced[word] & unmet[word]
         candidates += count_bits(following.options[word])
@@ -229,7 +228,7 @@ def _place(tree: Tree, seat: int, round_: int, round_start: int) -> bool:
     else:
         allowed = not _ends_lowest_pair(tree, seat, round_start) or _is_in_order(tree, seat, round_)
     candidates = 0
-    unmet = tree.unmet[natural(here.player)].bits
+    unmet = tree.seats[natural(round_start + here.player)].unmet
     for word in range(len(unmet)):
         options = (here.unplaced[word] if leads else here.options[word]) & unmet[word]
         following.options[word], following.unplaced[word] = options, here.unplaced[word]
@@ -286,16 +285,13 @@ def _holds(bits: Array, player: int) -> bool:
 
 
 @step
-def _toggle_meetings(tree: Tree, round_start: int) -> None:
-    """Record a finished round's meetings, or forget them. Within the round they do not matter."""
-    for seat in range(natural(round_start), round_start + tree.players):
-        here, last = tree.seats[natural(seat)], tree.seats[natural(seat)].end - 1
-        before, after = (
-            tree.seats[natural(here.leader)].unplaced,
-            tree.seats[natural(last)].unplaced,
-        )
-        unmet = tree.unmet[natural(here.player)].bits
+def _record_meetings(tree: Tree, round_start: int) -> None:
+    """Work out who is unmet in the next round. Within a round its own meetings do not matter."""
+    seats, next_start = tree.seats, round_start + tree.players
+    for seat in range(round_start, next_start):
+        here = seats[natural(seat)]
+        before, after = seats[natural(here.leader)].unplaced, seats[natural(here.end)].unplaced
+        unmet = seats[natural(round_start + here.player)].unmet
+        still_unmet = seats[natural(next_start + here.player)].unmet
         for word in range(len(unmet)):
-            unmet[word] ^= before[word] ^ after[word]  # the group, but for its last player
-        _toggle(unmet, tree.seats[natural(last)].player)
-        _toggle(unmet, here.player)
+            still_unmet[word] = unmet[word] & ~(before[word] ^ after[word])  # less the group
