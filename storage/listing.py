@@ -108,22 +108,31 @@ class _Query:
         return query
 
     def page(self, limit: int) -> list[int]:
-        own: ColumnElement[bool] = JobRow.problem == bindparam("problem")
-        if not self._database.is_sqlite:
-            # Told "= x", PostgreSQL may walk the primary key in the hope of meeting the run soon.
-            # Told "IN (x, x)", it can get the order below only from the run's own index.
-            own = JobRow.problem.in_([bindparam("problem")] * 2)
-        order = self._ordered([JobRow.problem, JobRow.verdict, *self._keys])
-        first = select(*self._keys).where(own, *self._conditions).order_by(*order).limit(limit)
         # One statement for a problem, so that a job that ends meanwhile is seen exactly once.
-        runs = union_all(
-            *(select(first.where(JobRow.verdict == each).subquery()) for each in self._verdicts())
-        )
+        runs = union_all(*(select(self._run(v).limit(limit).subquery()) for v in self._verdicts()))
         problem = self._wanted.problem
         with self._database.reading() as connection:
             names = list(problems(connection)) if problem is None else [storable(problem)]
             found = [tuple(row) for n in names for row in connection.execute(runs, {"problem": n})]
         return [keys[-1] for keys in sorted(found, reverse=self._descending)[:limit]]
+
+    def _run(self, verdict: str | None) -> Select[*tuple[Any, ...]]:
+        """The keys of the matching jobs with this verdict and the bound `problem`, in order."""
+        own: ColumnElement[bool] = JobRow.problem == bindparam("problem")
+        if not self._database.is_sqlite:
+            # Told "= x", PostgreSQL may walk the primary key in the hope of meeting the run soon.
+            # Told "IN (x, x)", it can get the order below only from the run's own index.
+            own = JobRow.problem.in_([bindparam("problem")] * 2)
+
+        def run(keys: list[Any], *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+            order = self._ordered([JobRow.problem, JobRow.verdict, *keys])
+            return select(*keys).where(own, JobRow.verdict == verdict, *conditions).order_by(*order)
+
+        query = run(self._keys, *self._conditions)
+        if self._keys[0] is JobRow.solver_seconds:  # Not to read a run that lies outside the range.
+            inside = run([JobRow.id], JobRow.id.between(self._first, self._last)).limit(1)
+            query = query.where(inside.correlate(None).scalar_subquery().is_not(None))
+        return query
 
     def _ordered(self, keys: list[Any]) -> list[Any]:
         return [key.desc() if self._descending else key for key in keys]
