@@ -1,6 +1,6 @@
 """Runs an attempt: one seeded try for a solution, which proves nothing if it fails.
 
-Attempts take turns at two methods: a short search from random beliefs, and mending a guess.
+Attempts take turns at two methods: a short search with randomly biased beliefs, and mending a guess.
 """
 
 from contextlib import closing, suppress
@@ -17,7 +17,9 @@ from problems.nonogram.tree import Tree
 from problems.sat import OutOfTime, OutOfWork
 from problems.work import Answer, Kind, Outcome, Search, Slice, Strategy, Unit, derive_seed
 
-SEARCH_EVERY = 4
+SEARCH_EVERY = 2
+NOISE = 0.3
+"""The spread of the random bias of each cell, as the logarithm of odds."""
 LONGEST_RACE = 40
 """After this many attempts in a row, a process is left to the branches."""
 NEIGHBOUR_WORK = 5_000_000
@@ -55,8 +57,8 @@ def run(puzzle: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
 
 
 def _search(tree: Tree, seed: int, slice_: Slice, found: list[Picture]) -> None:
-    branch, messages = Branch(), tree.beliefs.messages
-    messages[:] = np.random.default_rng(seed).uniform(0.05, 0.95, len(messages))
+    branch, bias = Branch(), tree.beliefs.bias
+    bias[:] = np.random.default_rng(seed).lognormal(0, NOISE, len(bias))
     while not branch.stalled:
         state = tree.probe()
         if state == SOLVED:

@@ -55,7 +55,7 @@ def _steps(puzzle: Puzzle, wanted: int) -> Iterator[str]:
 
 
 @lean_kernel
-def _apply_line(board: Board, line: int) -> bool:
+def apply_line(board: Board, line: int) -> bool:
     """False if the line has no completion."""
     empty, filled = solve_line(board, line)
     if not empty | filled:
@@ -75,7 +75,7 @@ def _line_logic(puzzle: Puzzle) -> Iterator[str]:
         index = np.s_[line] if line < height else np.s_[:, line - height]
         before = cells_of(board)[index]
         name = f"{puzzle.line_name(line)} ({' '.join(map(str, clues[line])) or 0})"
-        if not _apply_line(board, line):
+        if not apply_line(board, line):
             yield f"No solution: {name} does not fit {picture_of(before[None])[0]}"
             return
         after = cells_of(board)[index]

@@ -25,8 +25,8 @@ from problems.work import Json
 
 PROBING_WORK = 200_000
 """For one call. The root takes as many as it needs, and any other node one."""
-SWEEPS = 15
-CALM = 0.05
+SWEEPS = 25
+CALM = 0.08
 COUNTING_NODES = 30_000
 COUNTING_DEPTH = 200
 SNAPSHOT_BYTES = 64 * 2**20
@@ -63,11 +63,13 @@ class Tree:
         return picture_of(self.cells)
 
     def probe_root(self, go_on: Callable[[], bool]) -> bool:
-        """Probe until nothing more comes of it. False if it was not allowed to go on so long."""
+        """Probe until nothing more comes of it. False if that is left for a later slice."""
         if self.state == STALLED and not self._root_is_probed:
-            self.method = PROBING
+            resumed, self.method = self.method == PROBING, PROBING
             while self.probe() == PAUSED and go_on():
                 pass
+            if resumed and self.state == PAUSED and np.array_equal(self._root, self._octets):
+                self.state = STALLED  # Another slice would only try the same cells again.
             self._root = self._octets.copy()
         self._root_is_probed = self.state != PAUSED
         if self.state == STALLED:
@@ -91,9 +93,9 @@ class Tree:
         forget(self.probes)
         self.assume(literals)
 
-    def probe(self, work: int = PROBING_WORK) -> int:
+    def probe(self, work: int | None = None) -> int:
         if self.state != CONTRADICTION:
-            self.state = probe(self.board, self.probes, work)
+            self.state = probe(self.board, self.probes, PROBING_WORK if work is None else work)
         return self.state
 
     def descend(self, branch: Branch) -> None:

@@ -1,0 +1,100 @@
+"""Times the nonogram solver on the survey, on the tournament sets, and beside its peers.
+
+    python -m benchmarks.nonogram FOLDER [--parts survey sets peers] [--lalafrog PROGRAM]
+
+FOLDER holds survey/, domino/ and tournament/. PROGRAM is CGI-LAB/Nonogram (LalaFrogKK), built
+with its own config.h. The solver was tuned on taai2014, so the peers are run on icga2017.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks import nonogram_peers
+from benchmarks.targets import Targets
+from problems.nonogram.problem import Nonogram
+from tests.driver import drive
+
+NONOGRAM = Nonogram()
+PARTS = ("survey", "sets", "peers")
+SETS = ("icga2017", "taai2014", "taai2017")
+SURVEY_LIMITS = {"dom_14.nin": 10, "faase.nin": 60}
+SEVERAL_SOLUTIONS = ("knotty.nin", "faase.nin")
+
+
+def entries(*paths):
+    return list(NONOGRAM.read({"files": paths}))
+
+
+def survey(targets, folder):
+    for entry in entries(folder / "survey", folder / "domino"):
+        limit = SURVEY_LIMITS.get(entry.name, 1)
+        run = drive(NONOGRAM, entry.instance, "unique", limit=2 * limit)
+        if run.closed or run.count == 2:
+            assert run.count == (2 if entry.name in SEVERAL_SOLUTIONS else 1), entry.name
+        label = f"{entry.name} with uniqueness ({run.method})"
+        targets.at_most(label, run.seconds, limit, "{:.3f} s")
+
+
+def first_solutions(instances):
+    """Solver seconds for each, the checker's time included."""
+    runs = [drive(NONOGRAM, instance) for instance in instances]
+    return [run.seconds for run in runs], sum(bool(run.solutions) for run in runs)
+
+
+def whole_set(targets, path):
+    instances = [entry.instance for entry in entries(path)]
+    seconds, solved = first_solutions(instances)
+    targets.at_least(f"{path.stem}: puzzles solved", solved, len(instances), "{:,}")
+    if path.stem == "icga2017":
+        targets.at_most(f"{path.stem}: solver time", sum(seconds), 60, "{:.1f} s")
+    else:
+        targets.note(f"{path.stem}: solver time", sum(seconds), "{:.1f} s")
+    targets.note(f"{path.stem}: slowest puzzle", max(seconds), "{:.2f} s")
+
+
+def beside_peers(targets, path, program, cap):
+    instances = [entry.instance for entry in entries(path)][9::10]
+    seconds, solved = first_solutions(instances)
+    assert solved == len(instances)
+    label = f"Every tenth of {path.stem}"
+    targets.note(f"{label}: solvefarm, all {solved} solved", sum(seconds), "{:.2f} s")
+    peers = {"CP-SAT": [nonogram_peers.cp_sat(instance, cap) for instance in instances]}
+    if program:
+        peers["LalaFrogKK"] = nonogram_peers.lalafrog(program.resolve(), instances, cap)
+    for peer, results in peers.items():
+        for instance, (_, solution) in zip(instances, results, strict=True):
+            if solution:
+                NONOGRAM.check(NONOGRAM.load(instance), solution)
+        total, capped = sum(time for time, _ in results), sum(not found for _, found in results)
+        targets.note(f"{label}: {peer}, {capped} stopped at {cap:g} s", total, "{:.1f} s")
+        bound = " (a lower bound)" if capped else ""
+        targets.at_least(
+            f"{peer}'s time over solvefarm's{bound}", total / sum(seconds), 10, "{:.0f}×"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS, help="peers: the first")
+    parser.add_argument("--lalafrog", type=Path, metavar="PROGRAM")
+    parser.add_argument("--cap", type=float, default=0.5, help="a peer's seconds for one puzzle")
+    options = parser.parse_args()
+    sets = [options.folder / "tournament" / f"{name}.txt" for name in options.sets]
+    NONOGRAM.warm_up()
+    targets = Targets()
+    if "survey" in options.parts:
+        survey(targets, options.folder)
+    if "sets" in options.parts:
+        for path in sets:
+            whole_set(targets, path)
+    if "peers" in options.parts:
+        beside_peers(targets, sets[0], options.lalafrog, options.cap)
+        if not options.lalafrog:
+            print("LalaFrogKK was not run: give --lalafrog PROGRAM.")
+    return targets.missed
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,72 @@
+import random
+
+import numpy as np
+import pytest
+
+from problems.nonogram.lines import cells_of, literals_of, new_board, picture_of, settle
+from problems.nonogram.puzzle import Puzzle
+from problems.nonogram.tracing import apply_line
+from tests.problems.nonogram.brute_force import (
+    clue_of,
+    completions,
+    puzzle_of,
+    random_picture,
+    shared,
+)
+
+WIDTHS = [1, 2, 3, 9, 30, 31, 32, 33, 61, 62, 63, 64, 65, 125, 126, 127, 128, 129, 250, 254]
+WIDTHS += [255, 256, 257, 500]
+
+
+def solved_line(clue, known):
+    board = new_board(Puzzle([clue], [[]] * len(known)))
+    for value, ruled_out in enumerate("#."):
+        mask = sum(1 << cell for cell, sign in enumerate(known) if sign != ruled_out)
+        octets = mask.to_bytes(board.may.itemsize, "little")
+        board.may[value] = np.frombuffer(octets, board.may.dtype)[0]
+    return picture_of(cells_of(board))[0] if apply_line(board, 0) else None
+
+
+def random_line(dice, width):
+    """Up to 12 cells are unknown, often near a word's end, and sometimes a known one is wrong."""
+    line = ""
+    while len(line) < width:
+        line += "#."[dice.random() < 0.5] * dice.choice([1, 1, 1, 2, 3, width // 3 + 1])
+    known = list(line := line[:width])
+    centre = dice.choice([0, width, *range(32, width, 32)])
+    for _ in range(12):
+        near = min(width - 1, max(0, centre + dice.randint(-6, 6)))
+        known[near if dice.random() < 0.7 else dice.randrange(width)] = "?"
+    if dice.random() < 0.3:
+        known[dice.randrange(width)] = dice.choice("#.")
+    return clue_of(line), "".join(known)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_line_solver_finds_just_what_every_completion_shares(width):
+    dice = random.Random(width)
+    cases = [random_line(dice, width) for _ in range(60)]
+    cases += [([dice.randint(1, width)], "?" * width), ([], "?" * width), ([width], "?" * width)]
+    for clue, known in cases:
+        ways = completions(tuple(clue), known)
+        assert solved_line(clue, known) == (shared(ways) if ways else None), (clue, known)
+    completions.cache_clear()
+
+
+def test_a_line_with_astronomically_many_completions_takes_no_listing():
+    known = "#" + "?" * 249
+    assert solved_line([1] * 60, known) == "#." + "?" * 248
+
+
+@pytest.mark.parametrize(("height", "width"), [(6, 7), (3, 64), (65, 4), (3, 129)])
+def test_rows_and_columns_wake_each_other_until_no_line_has_more_to_say(height, width):
+    dice = random.Random(height)
+    for _ in range(10):
+        picture = random_picture(dice, height, width, 0.6)
+        puzzle = Puzzle(**puzzle_of(picture))
+        board = new_board(puzzle)
+        assert settle(board, literals_of([]))
+        rows = picture_of(cells_of(board))
+        assert set(literals_of(rows)) <= set(literals_of(picture))
+        lines = [*rows, *map("".join, zip(*rows, strict=True))]
+        assert list(map(solved_line, puzzle.clues, lines)) == lines
