@@ -1,6 +1,7 @@
 """Finds the puzzle files that a request names: files, folders, standard input, or plain text."""
 
-# ruff: noqa: PTH - making Path objects would take longer than reading a small puzzle.
+# Making Path objects would take longer than reading a small puzzle.
+# ruff: noqa: PTH112, PTH119, PTH123
 
 import os
 import re

@@ -42,7 +42,7 @@ class Problem(ABC, Generic[InstanceT]):
     # Solving
 
     def warm_up(self) -> None:
-        """Import and compile what most jobs need. Called once, before workers fork."""
+        """Import and compile what most jobs need. Called before workers fork, and again in each."""
 
     def optimises(self, instance: InstanceT) -> bool:
         """Whether the job seeks the best answer instead of solutions.

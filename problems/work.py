@@ -96,6 +96,8 @@ class Search:
     best: Answer | None = None
     """In a slice, the job's best-so-far. In a plan, the best of its family in the history."""
     notes: Mapping[str, Json] = field(default_factory=dict)
+    hurried: bool = False
+    """In a plan: the submission is so large that building an answer is better left to a unit."""
 
 
 @dataclass(frozen=True, slots=True)

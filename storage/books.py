@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
-from problems.work import Answer, Kind, Rating, Unit
+from problems.work import Answer, Kind, Rating, Unit, Verdict
 from storage.account import Account
 from storage.columns import Now
 from storage.report import Report, storable
@@ -91,6 +91,8 @@ class Books:
             self._units.append((account, unit, due))
             account.open(unit.kind)
         account.decide(outcome.impossible, improved.optimal if improved else None)
+        if account.verdict == Verdict.UNSATISFIABLE:
+            account.method = outcome.method or account.method
 
     def _post_best(self, account: Account, report: Report) -> Rating | None:
         best, rating = report.outcome.best, report.rating

@@ -24,6 +24,8 @@ from submitter.request import MAX_NAME, Request, Terms, terms_of
 MAX_JOBS = 1_000_000
 TIME_LIMIT = 3600.0
 TIME_LIMIT_TO_OPTIMISE = 20.0
+MAX_PLANNED_PLACEMENTS = 300_000
+"""Once a submission's plans have built this much, workers build the rest of its answers."""
 FIRST_BRANCHES = 8
 """How far the strategy `branch` splits a job at once. Workers split it further as they need."""
 
@@ -105,6 +107,7 @@ class Planner:
         self._database, self._rejected = database, rejected
         self._best_of_family = lru_cache(256)(partial(precedents.best_of_family, database))
         self._warm: set[str] = set()
+        self._placements = 0
 
     def plan(self, drafts: Iterable[Draft]) -> Iterator[NewJob]:
         for chunk in chunks(drafts, 500):
@@ -114,6 +117,7 @@ class Planner:
                 except InputError as error:
                     self._rejected.append(_located(draft.request, error))
                     continue
+                self._placements += len(report.rating.placements) if report.rating else 0
                 # The report has its solutions as compact text, so let the lists go.
                 earlier = earlier and replace(earlier, solutions=(), best=None)
                 yield NewJob(draft.account, draft.encoded, report, earlier)
@@ -130,7 +134,8 @@ class Planner:
 
     def _first_units(self, draft: Draft) -> Report:
         problem, terms, account = draft.problem, draft.terms, draft.account
-        search = Search(terms.goal, terms.strategy, terms.seed)
+        hurried = self._placements > MAX_PLANNED_PLACEMENTS
+        search = Search(terms.goal, terms.strategy, terms.seed, hurried=hurried)
         if account.family and account.optimises and not terms.fresh:
             search = replace(search, best=self._best_of_family(problem.name, account.family))
         if terms.strategy is Strategy.BRANCH and problem.name not in self._warm:

@@ -53,6 +53,9 @@ class Executor:
         self.processes = 1
         self._counted_at = -math.inf
         self._bundle = 1
+        # A new process copies each page that it first touches. No job should be charged for that.
+        for name in post.versions:
+            registry.named(name).warm_up()
 
     def execute(self) -> int | None:
         """Run one slice. Returns how many units it left waiting, or None if there was no work."""

@@ -1,8 +1,6 @@
 """Splits and runs the units of a Kakuro job."""
 
-import os
 from collections import deque
-from functools import cache
 from itertools import islice
 
 from problems.clock import Clock
@@ -19,16 +17,7 @@ CELLS_PER_SLICE = 2_000_000
 """A slice ends when the solutions that it has to hand back are this large in all."""
 
 
-@cache
 def warm_up() -> None:
-    _rehearse()
-    # A forked process faults in each page that it first touches, which takes many times longer
-    # than a small puzzle does. That is no part of its first job.
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=_rehearse)
-
-
-def _rehearse() -> None:
     square = Puzzle("___ ___ ___", [], [])
     for unit in split(square, branch([]), 3).units:
         run(square, Search(), unit, Slice(Clock(1)))

@@ -4,7 +4,8 @@ import atexit
 import gc
 import os
 import sys
-from typing import NoReturn
+from io import TextIOWrapper
+from typing import NoReturn, cast
 
 import click
 
@@ -34,6 +35,7 @@ def main() -> NoReturn:
     # garbage at Python's usual pace, and once more on exit, takes a quarter of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")
     log_to_terminal()
     try:
         code = solvefarm.main(prog_name="solvefarm", standalone_mode=False) or Exit.ANSWERED
