@@ -1,7 +1,8 @@
 """Seats one round so that parties stay whole and foes apart, with no thought for repeats."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from contextlib import suppress
+from functools import partial, reduce
 from operator import or_
 
 from problems.golfer.instance import Round
@@ -29,7 +30,42 @@ def seat(
     `wishes` gives players the group to try first. Up to `bench` players are left out, none of
     them from the bitset `never_out`.
     """
-    return _Room(sizes, bench, never_out, foes, wishes or {}).fill(parties)
+    room = partial(_Room, sizes, bench, never_out, foes, wishes or {})
+    try:
+        return room().fill(parties)
+    except Undecided:
+        # Retreating through parties that have nothing to do with it can hide a small conflict.
+        for suspects in _suspects(parties, foes, len(sizes)) if foes else ():
+            with suppress(Undecided):
+                if room().place(suspects) is None:
+                    return None
+        raise
+
+
+def _suspects(parties: Sequence[Party], foes: Sequence[int], groups: int) -> Iterator[list[Party]]:
+    """More mutual foes than there are groups, and each set of parties that foes link."""
+    hostile = [(party, bitset(party), _foes_of(party, foes)) for party in parties]
+    hostile = sorted((each for each in hostile if each[2]), key=lambda each: -each[2].bit_count())
+    for party, _, common in hostile:
+        clique = [party]
+        for other, members, theirs in hostile if common.bit_count() >= groups else ():
+            if members & common:
+                clique.append(other)
+                common &= theirs
+        if len(clique) > groups:
+            yield clique
+            break
+    while hostile:
+        linked, reach = [], hostile[0][1]
+        while near := [each for each in hostile if each[1] & reach]:
+            hostile = [each for each in hostile if not each[1] & reach]
+            linked += (party for party, _, _ in near)
+            reach = reduce(or_, (theirs for _, _, theirs in near))
+        yield linked
+
+
+def _foes_of(party: Party, foes: Sequence[int] | None) -> int:
+    return reduce(or_, (foes[player] for player in party)) if foes else 0
 
 
 class _Room:
@@ -50,7 +86,7 @@ class _Room:
 
     def fill(self, parties: Sequence[Party]) -> Round | None:
         hard = sorted(filter(self._is_hard, parties), key=self._hardness, reverse=True)
-        places = None if self._plainly_impossible(hard) else self._place(hard)
+        places = None if self._plainly_impossible(hard) else self.place(hard)
         if places is None:
             return None
         groups: Round = [[] for _ in self.free]
@@ -68,22 +104,20 @@ class _Room:
             members += (waiting.pop() for _ in range(free))
         return groups[: self.bench]
 
-    def _foes_of(self, party: Party) -> int:
-        return reduce(or_, (self.foes[player] for player in party)) if self.foes else 0
-
     def _is_hard(self, party: Party) -> bool:
-        return len(party) > 1 or bool(self._foes_of(party) or self.never_out >> party[0] & 1)
+        return len(party) > 1 or bool(_foes_of(party, self.foes) or self.never_out >> party[0] & 1)
 
     def _hardness(self, party: Party) -> tuple[int, int]:
-        return len(party), self._foes_of(party).bit_count()
+        return len(party), _foes_of(party, self.foes).bit_count()
 
     def _plainly_impossible(self, hard: Sequence[Party]) -> bool:
-        return any(self._foes_of(party) & bitset(party) for party in hard) or any(
+        return any(_foes_of(party, self.foes) & bitset(party) for party in hard) or any(
             sum(len(party) // size for party in hard) > sum(free // size for free in self.free)
             for size in set(map(len, hard))
         )
 
-    def _place(self, hard: Sequence[Party]) -> list[int] | None:
+    def place(self, hard: Sequence[Party]) -> list[int] | None:
+        """The group of each of these parties."""
         places: list[int] = []
         untried: list[Iterator[int]] = []
         retreats = 0
@@ -95,7 +129,7 @@ class _Room:
             if group is not None:
                 places.append(group)
                 self.free[group] -= len(party)
-                foes = self._foes_of(party) if group != self.bench else 0
+                foes = _foes_of(party, self.foes) if group != self.bench else 0
                 self.barred[group].append(self.barred[group][-1] | foes)
             elif not places:
                 return None

@@ -8,7 +8,7 @@ from importlib.resources import files
 from problems.golfer.organiser.played import to_csv
 from problems.golfer.organiser.summary import summary
 from problems.golfer.organiser.timetable import Seat, Timetable, timetables
-from problems.work import Result
+from problems.work import Result, Verdict
 
 WIDTH = 100
 ROUNDS_ACROSS = 10
@@ -16,6 +16,8 @@ ROUNDS_ACROSS = 10
 
 
 def describe(result: Result) -> str:
+    if result.verdict == Verdict.UNDECIDED and not result.best:
+        return "No schedule that keeps every rule was found. Drop some rules, or allow more time."
     return "\n".join(line for table in timetables([result]) for line in _lines(table))
 
 

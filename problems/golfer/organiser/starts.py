@@ -1,6 +1,5 @@
 """Schedules for the tabu search to start from. Parties are whole, but foes may meet."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -23,6 +22,7 @@ class Starts:
     def __init__(self, tables: Tables, seed: int) -> None:
         self.tables, self.event = tables, tables.event
         self.dice = np.random.default_rng(seed)
+        self._foes: list[int] | None = self.event.foes
 
     @cached_property
     def first(self) -> Schedule:
@@ -59,9 +59,11 @@ class Starts:
             p: number for number, group in enumerate(model[: len(layout.sizes)]) for p in group
         }
         parties = self.event.parties(self.dice.permutation(sorted(seated)).tolist())
-        with suppress(Undecided):
-            return seat(parties, layout.sizes, wishes=wishes) or fallback
-        return fallback
+        try:
+            return seat(parties, layout.sizes, self._foes, wishes) or fallback
+        except Undecided:
+            self._foes = None  # Tabu search is quicker to part foes as tangled as these.
+            return fallback
 
 
 def design_instance(event: Event) -> Instance:

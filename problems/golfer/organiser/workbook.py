@@ -11,7 +11,7 @@ from problems.sheets import workbook
 from problems.work import Result
 
 MAX_ROWS = 1_048_576
-SUMMARY_WIDTH = 100
+SUMMARY_WIDTH = 72
 
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 13},
@@ -42,7 +42,7 @@ def write_xlsx(results: Sequence[Result]) -> bytes:
     wide = min(40, max(10, longest + 2))
     with workbook(file, in_memory=True) as book:
         writer = _Writer(book, tables)
-        writer.sheet("By round", _by_round, [8, 10, wide])
+        writer.sheet("By round", _by_round, [8, 10, wide]).set_landscape()
         writer.sheet("By person", _by_person, [wide, 10])
         met = writer.sheet("Who met whom", _who_met_whom, [wide, 3.5])
         met.hide_gridlines(0)
@@ -67,7 +67,8 @@ class _Writer:
                 raise InputError("these schedules do not fit in a workbook; write a .csv file")
             columns = max(columns, len(cells))
             for column, cell in enumerate(cells):
-                self._write(sheet, row, column, cell)
+                if any(cell):
+                    self._write(sheet, row, column, cell)
             if cells and cells[0].styles == "wrapped":
                 sheet.set_row(row, min(409, 15 * (len(str(cells[0].value)) // SUMMARY_WIDTH + 2)))
         for column in range(columns):
@@ -87,8 +88,6 @@ class _Writer:
 
     def _write(self, sheet: Any, row: int, column: int, cell: Cell) -> None:
         value, styles = cell
-        if value == styles == "":
-            return
         if styles not in self._formats:
             merged = {key: each for style in styles.split() for key, each in _STYLES[style].items()}
             self._formats[styles] = self._book.add_format(merged)
@@ -133,18 +132,14 @@ def _by_person(table: Timetable) -> Rows:
 def _who_met_whom(table: Timetable) -> Rows:
     names = table.event.names
     yield [Cell("Times met", "heading"), *(Cell(name, "heading upright") for name in names)]
-    for player, name in enumerate(names):
-        cells = [Cell(name, "left boxed")]
-        for other in range(len(names)):
-            pair = (min(player, other), max(player, other))
-            times = len(table.meetings.get(pair, ()))
-            styles = (
-                " blank"
-                if other == player
-                else " marked" * (times > 1 and not table.is_party(pair))
-            )
-            cells.append(Cell(times or "", f"centred{styles}" if times or styles else ""))
-        yield cells
+    rows = [[Cell(name, "left boxed"), *[Cell("")] * len(names)] for name in names]
+    for player, row in enumerate(rows):
+        row[player + 1] = Cell("", "blank")
+    for (first, second), rounds in table.meetings.items():
+        is_repeat = len(rounds) > 1 and not table.is_party((first, second))
+        cell = Cell(len(rounds), "centred marked" if is_repeat else "centred")
+        rows[first][second + 1] = rows[second][first + 1] = cell
+    yield from rows
 
 
 def _summary(table: Timetable) -> Rows:

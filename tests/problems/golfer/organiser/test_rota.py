@@ -60,6 +60,13 @@ def test_only_the_rules_that_contradict_each_other_are_named(rules, named):
     assert named in str(refusal.value)
 
 
+def test_a_conflict_is_found_among_many_rules_that_have_no_part_in_it():
+    couples = [[n, n + 1] for n in range(1, 40, 2)]
+    others = [[n, n + 2] for n in range(1, 38)]
+    with pytest.raises(InputError, match='of 10: --apart "51" "52", '):
+        event_of(players=60, size=10, together=couples, apart=[*others, list(range(51, 58))])
+
+
 def test_couples_who_cannot_fill_odd_tables_are_refused():
     with pytest.raises(InputError, match="10 groups of 5"):
         event_of(players=50, size=5, together=[[n, n + 1] for n in range(1, 50, 2)])
