@@ -17,6 +17,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
+    Text,
     bindparam,
     func,
     literal,
@@ -122,7 +123,7 @@ class _Query:
         if not self._database.is_sqlite:
             # Told "= x", PostgreSQL may walk the primary key in the hope of meeting the run soon.
             # Told "IN (x, x)", it can get the order below only from the run's own index.
-            own = JobRow.problem.in_([bindparam("problem")] * 2)
+            own = JobRow.problem.in_([bindparam("problem", type_=Text)] * 2)
 
         def run(keys: list[Any], *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
             order = self._ordered([JobRow.problem, JobRow.verdict, *keys])
@@ -164,16 +165,23 @@ class _Query:
         if wanted.state is not None:
             yield JobRow.state == wanted.state
         if self._batch is not None:
-            yield JobRow.batch_id + 0 == self._batch  # The range of ids finds it.
+            yield self._unindexed(JobRow.batch_id) == self._batch  # The range of ids finds it.
         if wanted.since:
             yield JobRow.created_at >= wanted.since
         if self._batch is not None or wanted.since:
-            yield JobRow.id.between(self._first, self._last)
+            by_time = self._keys[0] is JobRow.solver_seconds
+            yield (self._unindexed(JobRow.id) if by_time else JobRow.id).between(
+                self._first, self._last
+            )
         if part := storable(wanted.name or "").encode().lower().decode():
             if self._database.is_sqlite:
                 yield self._name.contains(part, autoescape=True)
             else:  # Half the time of its ILIKE.
                 yield func.strpos(func.lower(self._name), part) > 0
+
+    def _unindexed(self, column: Any) -> Any:
+        """SQLite has no statistics here, and would take any index that a condition fits."""
+        return column + 0 if self._database.is_sqlite else column
 
     def _following(self, after: int | None) -> Iterator[ColumnElement[bool]]:
         if after is None:
@@ -193,7 +201,7 @@ def _first_id_since(connection: Connection, since: datetime) -> int:
     earliest = select(JobRow.id).where(recent).order_by(JobRow.created_at, JobRow.id).limit(1)
     if (guess := connection.scalar(earliest)) is None:
         return MAX_ID
-    low, high = (connection.scalar(select(end(JobRow.id))) for end in (func.min, func.max))
+    low, high = (connection.scalar(select(end(JobRow.id))) or 0 for end in (func.min, func.max))
     if 3 * (guess - low) < high - low:
         query = select(JobRow.id).where(recent, JobRow.id < guess).order_by(JobRow.id).limit(1)
     else:

@@ -1,0 +1,26 @@
+import io
+import zipfile
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from problems import sheets
+
+LOOKALIKES = ["=1+1", "{=A1}", "<r><t>a</t></r>", "<r>&</r>", "https://a.example", "_x0041_", "007"]
+
+
+def test_only_text_that_would_be_a_formula_gets_an_apostrophe():
+    cells = ["=A1", "+1", "-x", "@a", "\t =A1", "a=b", "", -1, None]
+    safe = ["'=A1", "'+1", "'-x", "'@a", "'\t =A1", "a=b", "", -1, None]
+    assert list(map(sheets.csv_cell, cells)) == safe
+
+
+@pytest.mark.parametrize("constant_memory", [False, True])
+def test_a_workbook_keeps_any_text_as_it_is(constant_memory):
+    file = io.BytesIO()
+    with sheets.workbook(file, constant_memory=constant_memory) as book:
+        book.add_worksheet().write_row(0, 0, LOOKALIKES)
+    sheet = zipfile.ZipFile(file).read("xl/worksheets/sheet1.xml")
+    assert b"<f" not in sheet and b"hyperlink" not in sheet
+    file.seek(0)
+    assert CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python() == [LOOKALIKES]
