@@ -92,9 +92,9 @@ def explore(
     seat = round_ = round_start = count = 0
     _open_round(tree, seat)
     one_size = tree.larger == 0 and tree.small > 1
-    # When everybody must meet everybody in pairs, the pairs left over are the last round.
-    in_pairs = tree.small == 2 and tree.larger == 0 and tree.rounds == tree.players - 2
-    settled = depth - tree.players if in_pairs and not stop_at_first else depth
+    # Up to 64 players, so that the count of one shortcut is far from overflowing.
+    in_pairs = one_size and tree.small == 2 and tree.rounds == tree.players - 2 <= 62
+    last_two = depth - 2 * tree.players if in_pairs and not stop_at_first else NOBODY
     while True:
         seat = natural(seat)
         here = tree.seats[seat]
@@ -124,7 +124,7 @@ def explore(
             if seat < fixed:
                 return CLOSED, count, 0
             resume = 0
-        elif seat + 1 == depth or (seat + 1 == settled and resume == 0):
+        elif seat + 1 == depth:
             count, resume = count + 1, 0
             if stop_at_first:
                 return FOUND, count, depth
@@ -132,6 +132,9 @@ def explore(
                 return CLOSED, count, 0
         elif seat + 1 == round_start + tree.players:
             _record_meetings(tree, round_start)
+            if seat + 1 == last_two and resume == 0:
+                count += _ways_to_finish_in_pairs(tree, last_two)
+                continue
             seat, round_, round_start = seat + 1, round_ + 1, seat + 1
             _open_round(tree, seat)
         elif seat + 1 < here.end:
@@ -282,6 +285,26 @@ def _is_first_of_its_kind(tree: Tree, seat: int) -> bool:
 @step
 def _holds(bits: Array, player: int) -> bool:
     return bool(bits[player >> 6] >> (player & 63) & 1)
+
+
+@routine
+def _ways_to_finish_in_pairs(tree: Tree, round_start: int) -> int:
+    """Count the last two rounds, when everybody has exactly two others left to meet.
+
+    Those pairs form cycles. An even cycle splits between the rounds in two ways, an odd one in
+    none, and the order of the rounds is ignored. This uses up the round's `unmet`.
+    """
+    ways = 1
+    for first in range(round_start, round_start + tree.players):
+        seat, length = first, 0
+        while not _is_empty(tree.seats[natural(seat)].unmet):
+            other = _take_lowest(tree.seats[natural(seat)].unmet)
+            _toggle(tree.seats[natural(round_start + other)].unmet, seat - round_start)
+            seat, length = round_start + other, length + 1
+        if length % 2:
+            return 0
+        ways *= 2 if length else 1
+    return ways // 2
 
 
 @step

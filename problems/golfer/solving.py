@@ -70,10 +70,11 @@ def _check_request(instance: Instance, search: Search) -> None:
 
 
 def _refuse(instance: Instance, search: Search, rounds: int) -> Outcome | None:
+    advice = ". Add --allow-repeats for the fewest repeats." if search.goal is Goal.ONE else ""
     if reason := counting_objection(instance, rounds):
-        return Outcome(impossible=True, reason=reason, method="counting")
+        return Outcome(impossible=True, reason=reason + advice, method="counting")
     if search.strategy is Strategy.AUTO and (reason := known_objection(instance, rounds)):
-        return Outcome(impossible=True, reason=reason, method="theorem")
+        return Outcome(impossible=True, reason=reason + advice, method="theorem")
     return None
 
 
