@@ -22,6 +22,7 @@ import numba
 import platformdirs
 from numba.core import config, event
 
+from problems import warming
 from problems.clock import excused
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -110,6 +111,8 @@ class _AnnounceCompiling(event.Listener):
         if not self.announced:
             self.announced = True
             log.warning("Compiling the solvers for this machine. This is needed only once.")
+        if warming.cache_only:
+            raise warming.NotCompiled
 
     def on_end(self, event: event.Event) -> None:
         pass

@@ -2,25 +2,21 @@
 
 import json
 import logging
-import multiprocessing
 import os
 import signal
-import sys
 import time
 from collections.abc import Collection
 from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
 from problems.errors import ServiceError
+from problems.warming import PROCESSES
 from storage.database import Database, DiskFull
 from storage.scope import Scope
 from worker.execute import Executor, Post
 from worker.upkeep import Upkeep
 
 log = logging.getLogger("solvefarm.worker")
-
-# Forked processes start at once, with the kernels and the user's own problems already loaded.
-_CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
 
 class LocalPool:
@@ -37,8 +33,8 @@ class LocalPool:
         self.upkeep = Upkeep(database, processes, problems, scope)
         self.drain_seconds = drain_seconds
         """How long the current slices have to commit, once the pool is closed."""
-        self._stop = _CONTEXT.RawValue("b", 0)
-        self._errors = _CONTEXT.Pipe(duplex=False)
+        self._stop = PROCESSES.RawValue("b", 0)
+        self._errors = PROCESSES.Pipe(duplex=False)
         self._children: list[BaseProcess] = []
 
     def __enter__(self) -> Self:
@@ -72,7 +68,7 @@ class LocalPool:
         database.disconnect()
         url = database.url.render_as_string(hide_password=False)
         arguments = (url, self.upkeep.post, self._stop, self._errors[1], os.getpid())
-        child = _CONTEXT.Process(target=_serve, args=arguments, daemon=True)
+        child = PROCESSES.Process(target=_serve, args=arguments, daemon=True)
         # Ctrl-C must find the child either not yet made, or listed and deaf to it.
         usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from importlib.metadata import version
 
-from problems import registry
+from problems import registry, warming
 from problems.errors import ServiceError
 from storage import control, fleet
 from storage.database import Database
@@ -33,8 +33,7 @@ class Upkeep:
         versions = {name: registry.named(name).version for name in problems}
         if scope is None:
             _refuse_newer_units(database, versions)
-        for name in problems:
-            registry.named(name).warm_up()
+        warming.warm_up(problems)
         batch_id = scope.batch_id if scope else None
         worker_id = fleet.join(database, version("solvefarm"), processes, versions, batch_id)
         self.database, self.processes = database, processes
