@@ -3,7 +3,8 @@
     python -m benchmarks.organiser [cases] [small] [mid] [--seconds 5] [--seed 1]
 
 `cases` runs the real command on six requests. `small` compares the fewest repeats with CP-SAT's
-proven optimum. `mid` gives each solver the same time, on one core. All three take about 3 minutes.
+proven optimum. `mid` gives each solver the same time: ours on one core, CP-SAT on all.
+The three together take about 2 minutes.
 """
 
 import argparse

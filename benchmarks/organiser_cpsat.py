@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ortools.sat.python import cp_model
 
 from problems.golfer.organiser.event import Event
+from problems.golfer.organiser.rota import first_schedule
 
 MOST_BLOCKS = 150
 """Up to so many possible groups, each gets a variable, which proves optima much sooner."""
@@ -20,7 +21,11 @@ class Found(NamedTuple):
 
 
 def fewest_repeats(event: Event, seconds: float, seed: int = 0) -> Found:
-    """On one core. With no schedule, `proven` says that the rules allow none."""
+    """With no schedule, `proven` says that the rules allow none.
+
+    Beyond small events CP-SAT runs its usual eight searches, local search among them, for that
+    time on the clock and on every core, and is given a schedule that keeps the rules.
+    """
     model = cp_model.CpModel()
     is_small = all(comb(len(each.present), each.sizes[0]) <= MOST_BLOCKS for each in event.layouts)
     rounds = [(_Blocks if is_small else _Seats)(model, event, each) for each in event.layouts]
@@ -36,8 +41,11 @@ def fewest_repeats(event: Event, seconds: float, seed: int = 0) -> Found:
     model.minimize(sum(repeats))
     if not _tells_players_apart(event):
         rounds[0].fix_in_order()
+    elif not is_small:
+        for each, groups in zip(rounds, first_schedule(event), strict=True):
+            each.hint(groups)
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
+    solver.parameters.num_workers = 1 if is_small else 8
     solver.parameters.max_time_in_seconds = seconds
     solver.parameters.random_seed = seed
     solver.parameters.linearization_level = 2 if is_small else 1
@@ -129,6 +137,14 @@ class _Seats:
                 model.add_bool_or(~first, ~second, meets)
                 if pair in together:
                     model.add(first == second)
+
+    def hint(self, groups):
+        for player, row in self.sits.items():
+            for sits, group in zip(row, groups, strict=True):
+                self.model.add_hint(sits, player in group)
+        pairs = _meetings([groups])
+        for pair, (meets,) in ((pair, each) for pair, each in self.meets.items() if each):
+            self.model.add_hint(meets, pair in pairs)
 
     def fix_in_order(self):
         players = iter(self.layout.present)

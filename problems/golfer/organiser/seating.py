@@ -56,7 +56,8 @@ def _suspects(parties: Sequence[Party], foes: Sequence[int], groups: int) -> Ite
             yield clique
             break
     while hostile:
-        linked, reach = [], hostile[0][1]
+        linked: list[Party] = []
+        reach = hostile[0][1]
         while near := [each for each in hostile if each[1] & reach]:
             hostile = [each for each in hostile if not each[1] & reach]
             linked += (party for party, _, _ in near)

@@ -91,13 +91,7 @@ class _Writer:
         if styles not in self._formats:
             merged = {key: each for style in styles.split() for key, each in _STYLES[style].items()}
             self._formats[styles] = self._book.add_format(merged)
-        style = self._formats[styles]
-        if isinstance(value, int) or not value:
-            sheet.write(row, column, value, style)
-        elif value.startswith("<r>"):  # XlsxWriter would take the whole for its own XML.
-            sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:], style)
-        else:
-            sheet.write_string(row, column, value, style)
+        sheet.write(row, column, value, self._formats[styles])
 
 
 def _by_round(table: Timetable) -> Rows:
