@@ -10,7 +10,7 @@ from problems.golfer.organiser import options as event_options
 from problems.golfer.organiser.event import Event
 from problems.options import Entry, Inputs
 from problems.protocol import Problem, Writer
-from problems.work import Json, Outcome, Rating, Result, Search, Slice, Unit
+from problems.work import Goal, Json, Outcome, Rating, Result, Search, Slice, Strategy, Unit
 
 
 class Golfer(Problem[Instance | Event]):
@@ -43,7 +43,12 @@ class Golfer(Problem[Instance | Event]):
 
     def plan(self, instance: Instance | Event, search: Search) -> Outcome:
         if isinstance(instance, Instance):
-            return solving.plan(instance, search)
+            outcome = solving.plan(instance, search)
+            if not _shares_out(instance, search):
+                return outcome
+            from problems.golfer.organiser import sharing
+
+            return sharing.planned(instance, outcome)
         from problems.golfer.organiser.solving import plan
 
         return plan(instance, search)
@@ -57,7 +62,12 @@ class Golfer(Problem[Instance | Event]):
 
     def run(self, instance: Instance | Event, search: Search, unit: Unit, slice_: Slice) -> Outcome:
         if isinstance(instance, Instance):
-            return solving.run(instance, search, unit, slice_)
+            if not _shares_out(instance, search):
+                return solving.run(instance, search, unit, slice_)
+            from problems.golfer.organiser import sharing
+
+            outcome = sharing.resumed(unit) or solving.run(instance, search, unit, slice_)
+            return sharing.shared_out(instance, outcome, slice_)
         from problems.golfer.organiser.solving import run
 
         return run(instance, search, unit, slice_)
@@ -89,6 +99,10 @@ class Golfer(Problem[Instance | Event]):
         from problems.golfer.organiser.workbook import write_xlsx
 
         return {".csv": _write_csv, ".xlsx": write_xlsx, ".html": write_html}
+
+
+def _shares_out(instance: Instance, search: Search) -> bool:
+    return not instance.is_even and (search.goal, search.strategy) == (Goal.ONE, Strategy.AUTO)
 
 
 def _showing(result: Result) -> ModuleType:

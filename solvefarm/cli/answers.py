@@ -19,6 +19,14 @@ quoted = shlex.quote
 
 def present(jobs: Sequence[Job], as_json: bool, output: Path | None, unreadable: int = 0) -> Exit:
     """Print the jobs and a summary, write the file if one is asked for, and give the exit code."""
+    try:
+        return _print(jobs, as_json, unreadable)
+    finally:  # Also when the output is piped to something that stops reading.
+        if output:
+            files.write(output, jobs)
+
+
+def _print(jobs: Sequence[Job], as_json: bool, unreadable: int) -> Exit:
     tally: Counter[str] = Counter()
     answered = True
     for number, job in enumerate(jobs):
@@ -32,8 +40,6 @@ def present(jobs: Sequence[Job], as_json: bool, output: Path | None, unreadable:
                 show(f"For the traceback: solvefarm show {job.id}")
     if len(jobs) + unreadable > 1:
         say(f"{counted(len(jobs), 'job')}: {summary({**tally, 'unreadable': unreadable})}")
-    if output:
-        files.write(output, jobs)
     return Exit.ANSWERED if answered else Exit.UNANSWERED
 
 
