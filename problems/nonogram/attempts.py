@@ -1,6 +1,6 @@
 """Runs an attempt: one seeded try for a solution, which proves nothing if it fails.
 
-Attempts take turns at two methods: a short search with randomly biased beliefs, and mending a guess.
+Attempts take turns at two methods: a short search with a random bias, and mending a guess.
 """
 
 from contextlib import closing, suppress

@@ -14,7 +14,7 @@ import numpy as np
 
 from problems.bits import Array
 from problems.kernel import lean_kernel
-from problems.nonogram.lines import EMPTY, Board, solve_line, unknown_in
+from problems.nonogram.lines import EMPTY, FILLED, Board, solve_line, unknown_in
 from problems.nonogram.masks import load, lowest, parity, step, without_lowest
 
 DOUBT = 1e-4
@@ -220,17 +220,28 @@ def sweep(beliefs: Beliefs, sweeps: int, calm: float) -> None:
             break
 
 
+@step
+def _merit(forced: int, odds_against: float) -> float:
+    return (forced + 1.0) ** 2 / (LEAST_RISK + odds_against)
+
+
 @lean_kernel
 def choose(beliefs: Beliefs, forced: Array, height: int) -> int:
-    """The literal to branch on: one that is likely and forces many cells."""
+    """The literal to branch on: one that is likely and forces many cells.
+
+    On a sparse board every cell is likely to be empty, and little follows from that. So the cell
+    that is likeliest to be filled is considered too, even against the odds.
+    """
     best, best_merit = -1, -1.0
+    fullest, fullest_odds = -1, 0.0
     for index in range(beliefs.first_unknown[height]):
         at = beliefs.unknowns[index].cell
         by_row, by_column = beliefs.messages[at], beliefs.messages[at + 1]
-        filled, empty = by_row * by_column, (1 - by_row) * (1 - by_column)
-        literal = at + (filled > empty)
-        risk = LEAST_RISK + min(filled, empty) / max(filled, empty)
-        merit = (forced[literal] + 1.0) ** 2 / risk
+        odds = by_row * by_column / ((1 - by_row) * (1 - by_column))
+        literal = at + (odds > 1)
+        merit = _merit(forced[literal], min(odds, 1 / odds))
         if merit > best_merit:
             best, best_merit = literal, merit
-    return best
+        if odds > fullest_odds:
+            fullest, fullest_odds = at + FILLED, odds
+    return fullest if _merit(forced[fullest], 1 / fullest_odds) > best_merit else best

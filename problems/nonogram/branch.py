@@ -20,14 +20,14 @@ Decision: TypeAlias = tuple[int, bool]
 LINE_LOGIC, PROBING, SEARCH, SAT = "line logic", "probing", "search", "search with SAT"
 
 PATIENCE = 250
-"""After this many dead ends with no solution, search hands over to SAT."""
+"""After this many dead ends in one barren part, search hands over to SAT."""
 
 
 @dataclass(slots=True)
 class Branch:
     path: list[Decision] = field(default_factory=list)
     barren: int = 0
-    """All that lies under this many decisions is the branch's own, and none of it is counted."""
+    """In a count, all that lies under this many decisions is the branch's own, and uncounted."""
     dead_ends: int = 0
     """Met in that barren part."""
     hint: Picture | None = None

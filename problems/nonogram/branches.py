@@ -84,7 +84,7 @@ class _Run:
             branch.dead_ends += 1
         elif state == SOLVED:
             self._found(tree.picture)
-            branch.barren = len(branch.path)
+            branch.barren = len(branch.path) if self._counting else branch.barren
         elif self._has_sample() and (count := tree.count_quickly()) is not None:
             self.count += count
             branch.barren = len(branch.path) if count else branch.barren

@@ -46,7 +46,9 @@ def new_probes(board: Board) -> Probes:
     return Probes(
         np.zeros(2 * cells, np.int32),
         np.zeros(2 * cells, masks),
-        *(np.zeros(len(board.may), masks) for _ in range(3)),
+        np.zeros_like(board.may),
+        np.zeros_like(board.may),
+        np.zeros_like(board.may),
         np.zeros(2, masks),
         np.zeros(1, np.int64),
     )

@@ -14,6 +14,8 @@ from problems.nonogram.puzzle import Picture
 from problems.sat import OutOfTime, OutOfWork, Sat
 from problems.work import derive_seed
 
+OPTIONS = {"elim": 0, "lucky": 0, "walk": 0}
+"""These techniques cost more than they save here."""
 FIRST_WORK = 500_000
 GUESS_STEPS = 800
 MENDING_WORK_PER_START = 100
@@ -25,7 +27,7 @@ class Prover:
 
     def __init__(self, formula: Formula, clock: Clock, renew: Callable[[], bool]) -> None:
         self.formula, self._clock, self._renew = formula, clock, renew
-        self._sat = Sat(clock, renew)
+        self._sat = Sat(clock, renew, OPTIONS)
         self._loaded = False
 
     def close(self) -> None:

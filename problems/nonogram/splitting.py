@@ -23,7 +23,8 @@ def split(puzzle: Puzzle, search: Search, unit: Unit, parts: int) -> Outcome:
 
 
 def divide(tree: Tree, branch: Branch, parts: int) -> list[Branch]:
-    waiting, leaves = deque([branch]), []
+    waiting = deque([branch])
+    leaves: list[Branch] = []
     while waiting and len(waiting) + len(leaves) < parts:
         part = waiting.popleft()
         tree.go_to(part.given)

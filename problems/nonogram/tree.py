@@ -24,7 +24,9 @@ from problems.nonogram.puzzle import Picture, Puzzle
 from problems.work import Json
 
 PROBING_WORK = 200_000
-"""For one call. The root takes as many as it needs, and any other node one."""
+"""For one call. The root takes as many calls as it needs, and any other node one."""
+USUAL_LINE = 200
+"""Blocks times bytes in a mask. Where lines cost more, a call does less work."""
 SWEEPS = 25
 CALM = 0.08
 COUNTING_NODES = 30_000
@@ -38,7 +40,10 @@ class Tree:
     def __init__(self, puzzle: Puzzle, notes: Mapping[str, Json]) -> None:
         self.puzzle, self.board = puzzle, new_board(puzzle)
         self._octets = self.board.may.view(np.uint8)
+        self.state: int = STALLED
         self._countable = 32
+        line = len(self.board.blocks) * self.board.may.itemsize // (puzzle.height + puzzle.width)
+        self._work = PROBING_WORK * USUAL_LINE // max(line, USUAL_LINE)
         self._root_is_probed: bool = notes.get("probed", False)
         self.method = PROBING if "certain" in notes else LINE_LOGIC
         self.assume(literals_of(notes.get("certain", ())))
@@ -95,7 +100,7 @@ class Tree:
 
     def probe(self, work: int | None = None) -> int:
         if self.state != CONTRADICTION:
-            self.state = probe(self.board, self.probes, PROBING_WORK if work is None else work)
+            self.state = probe(self.board, self.probes, self._work if work is None else work)
         return self.state
 
     def descend(self, branch: Branch) -> None:

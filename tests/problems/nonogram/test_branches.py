@@ -111,7 +111,7 @@ def run_roughly(puzzle, goal, dice):
     while units and (goal is not Goal.UNIQUE or count < 2):
         clock = Clock(60, interrupted=lambda: dice.random() < 0.3)
         unit = units.pop(dice.randrange(len(units)))
-        if dice.random() < 0.3:
+        if dice.random() < 0.5:
             unit = Unit(unit.kind, {**unit.payload, "dead_ends": branch.PATIENCE})
         slice_ = Slice(clock, wanted, dice.choice([1, 1, 3]), attempts=4)
         outcome = NONOGRAM.run(instance, search, unit, slice_)
@@ -126,7 +126,7 @@ def run_roughly(puzzle, goal, dice):
 @pytest.mark.parametrize("goal", [Goal.UNIQUE, Goal.COUNT, Goal.ALL])
 def test_sat_taking_over_half_searched_branches_counts_each_solution_once(goal, monkeypatch):
     dice = random.Random(4)
-    puzzles = [puzzle_of(random_picture(dice, 11, 11, 0.3)) for _ in range(60)]
+    puzzles = [puzzle_of(random_picture(dice, 11, 11, 0.3)) for _ in range(120)]
     search, slice_ = Search(Goal.ALL), Slice(Clock(600), 60)
     runs = [NONOGRAM.run(NONOGRAM.load(each), search, WHOLE_TREE, slice_) for each in puzzles]
     cases = [(each, run.count) for each, run in zip(puzzles, runs, strict=True) if not run.units]
