@@ -11,12 +11,16 @@ import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations, product
 from statistics import geometric_mean, median
+from typing import Any
 
 from ortools.sat.python import cp_model
 
+from problems.clock import solver_time
 from problems.golfer.problem import Golfer
+from problems.work import Outcome
 from tests.driver import Run, drive
 
 Size = tuple[int, int, int]
@@ -28,10 +32,30 @@ REFUTED = [(4, 3, 5), (5, 4, 6), (6, 6, 4)]
 CAP = 10.0
 
 
+class Timed(Golfer):
+    """Adds up solver time as the farm does: checking and storing the answer are not part of it."""
+
+    seconds = 0.0
+
+    def plan(self, *arguments: Any) -> Outcome:
+        return self._timed(super().plan, *arguments)
+
+    def run(self, *arguments: Any) -> Outcome:
+        return self._timed(super().run, *arguments)
+
+    def _timed(self, method: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        started = solver_time()
+        outcome = method(*arguments)
+        self.seconds += solver_time() - started
+        return outcome
+
+
 def ours(size: Size, goal: str, strategy: str, seed: int = 0, limit: float = 60) -> Run:
     groups, seats, rounds = size
     instance = {"players": groups * seats, "groups": groups, "rounds": rounds}
-    return drive(Golfer(), instance, goal, strategy, seed=seed, limit=limit)
+    problem = Timed()
+    run = drive(problem, instance, goal, strategy, seed=seed, limit=limit)
+    return replace(run, seconds=problem.seconds)
 
 
 def searched(size: Size, seeds: int) -> float:

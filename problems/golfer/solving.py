@@ -13,6 +13,7 @@ from problems.golfer.instance import Instance, canonical
 from problems.work import Answer, Goal, Kind, Outcome, Search, Slice, Strategy, Unit
 
 WHOLE_TREE = Unit(Kind.BRANCH, {"path": [], "fixed": 0})
+PUT_OFF_PLAN = Unit(Kind.ATTEMPT, {"plan": True})
 
 # Where attempts do the finding, branching pays only by closing the tree. That is out of reach with
 # more groups than this, and until it happens branching takes only a share of each of its slices.
@@ -31,6 +32,12 @@ def plan(instance: Instance, search: Search) -> Outcome:
     _check_request(instance, search)
     if instance.rounds and (refusal := _refuse(instance, search, instance.rounds)):
         return refusal
+    if (
+        search.hurried
+        and instance.rounds
+        and (search.goal, search.strategy) == (Goal.ONE, Strategy.AUTO)
+    ):
+        return Outcome(units=[PUT_OFF_PLAN])
     known = _best_known(instance, search)
     if instance.rounds and known and search.goal is Goal.ONE:
         return Outcome(solutions=[known], best=known)
@@ -49,6 +56,13 @@ def split(instance: Instance, search: Search, branch: Unit, parts: int) -> Outco
 def run(instance: Instance, search: Search, unit: Unit, slice_: Slice) -> Outcome:
     from problems.golfer import attempts, branches
 
+    if unit == PUT_OFF_PLAN:
+        planned = plan(instance, replace(search, hurried=False))
+        if not planned.units:
+            return planned
+        # This slice counts as one of the job's attempts, so it must search too.
+        tried = attempts.run(instance, search, planned.units[0], slice_)
+        return replace(tried, units=[*tried.units, *planned.units[1:]])
     if unit.kind is Kind.ATTEMPT:
         return attempts.run(instance, search, unit, slice_)
     if search.strategy is Strategy.AUTO and search.goal is Goal.ONE:
@@ -79,17 +93,14 @@ def _refuse(instance: Instance, search: Search, rounds: int) -> Outcome | None:
 
 
 def _best_known(instance: Instance, search: Search) -> Answer | None:
-    """What a construction or the history gives: enough rounds, or for -r max the most."""
-    earlier, rounds = search.best, instance.rounds
-    earlier_rounds = len(earlier.solution) if earlier else 0
-    if search.strategy is not Strategy.AUTO:
-        return None if rounds else earlier
-    design = construct(instance.players, instance.groups)
-    if design.rounds >= (rounds or earlier_rounds):
-        return Answer(design.schedule(rounds or design.rounds), "construction", None, design.recipe)
-    if earlier and rounds and rounds < earlier_rounds:
-        return Answer(earlier.solution[:rounds], "history", None, f"{earlier_rounds} rounds, cut")
-    return earlier if earlier_rounds >= (rounds or 0) else None
+    """A construction with enough rounds; for -r max, the better of that and the history's best."""
+    earlier = None if instance.rounds else search.best
+    if search.strategy is Strategy.AUTO:
+        design = construct(instance.players, instance.groups)
+        if design.rounds >= (len(earlier.solution) if earlier else instance.rounds or 1):
+            schedule = design.schedule(instance.rounds or design.rounds)
+            return Answer(schedule, "construction", recipe=design.recipe)
+    return earlier
 
 
 def _with_a_variant(answer: Answer) -> list[Answer]:

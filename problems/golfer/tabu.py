@@ -18,7 +18,7 @@ from problems.golfer.instance import Instance
 from problems.kernel import lean_kernel, routine, step
 
 PLAYERS_PRICED = 12
-SHORTEST_TABU, TABU_SPREAD = 3, 10
+SHORTEST_TABU, TABU_SPREAD = 1, 5
 STEPS_PER_SHAKE = 300
 UNAFFORDABLE = 1 << 20
 

@@ -1,10 +1,11 @@
 import pytest
 
+from problems.clock import Clock
 from problems.errors import InputError
 from problems.golfer import solving
 from problems.golfer.instance import Instance
 from problems.golfer.problem import Golfer
-from problems.work import Goal, Kind, Search, Strategy
+from problems.work import Goal, Kind, Search, Slice, Strategy
 from tests.driver import drive
 
 
@@ -61,10 +62,25 @@ def test_max_stops_at_the_counting_bound():
 
 def test_history_is_built_on():
     earlier = solve(18, 6, 7).best
-    search = Search(best=earlier)
-    assert solving.plan(Instance(18, 6), search).best == earlier
-    assert solving.plan(Instance(18, 6, 6), search).solutions[0].solution == earlier.solution[:6]
-    assert not solving.plan(Instance(18, 6, 8), search).solutions
+    assert solving.plan(Instance(18, 6), Search(best=earlier)).best == earlier
+
+
+@pytest.mark.parametrize(
+    ("instance", "method", "kinds"),
+    [
+        (Instance(53, 9, 9), "construction", []),
+        (Instance(12, 4, 5), "tabu", [Kind.ATTEMPT, Kind.BRANCH]),
+    ],
+)
+def test_a_hurried_plan_leaves_its_work_to_a_unit(instance, method, kinds):
+    hurried = solving.plan(instance, Search(hurried=True))
+    assert (len(hurried.units), hurried.best) == (1, None)
+    later = solving.run(instance, Search(), hurried.units[0], Slice(Clock(0)))
+    assert (later.best.method, [unit.kind for unit in later.units]) == (method, kinds)
+
+
+def test_a_hurried_plan_still_refuses_at_once():
+    assert solving.plan(Instance(12, 3, 2), Search(hurried=True)).impossible
 
 
 @pytest.mark.parametrize(
