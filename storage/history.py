@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, overload
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from problems.work import Json, Verdict
 from storage.books import chunks
@@ -118,10 +118,14 @@ def read(database: Database, ids: Iterable[int], solutions: int | None = None) -
         yield from (jobs[job_id] for job_id in chunk if job_id in jobs)
 
 
+# Statements are cyclic garbage, so ids that were built into them would long outlive their chunk.
+_IDS = bindparam("ids", type_=JobRow.id.type, expanding=True)
+
+
 def _read_chunk(connection: Connection, ids: list[int], most: int | None) -> dict[int, Job]:
     answers = most != 0
     # Jobs first: one that is seen to have ended then has all of its answers.
-    rows = connection.execute(_JOBS.where(JobRow.id.in_(ids))).mappings().all()
+    rows = connection.execute(_JOBS.where(JobRow.id.in_(_IDS)), {"ids": ids}).mappings().all()
     bests = _bests(connection, ids)
     instances = _instances(connection, ids) if answers else {}
     solutions = _solutions(connection, ids, most) if answers else {}
@@ -139,19 +143,19 @@ def _read_chunk(connection: Connection, ids: list[int], most: int | None) -> dic
 
 
 def _instances(connection: Connection, ids: list[int]) -> dict[int, Json]:
-    query = select(InstanceRow.job_id, InstanceRow.instance).where(InstanceRow.job_id.in_(ids))
-    return dict(connection.execute(query).all())
+    query = select(InstanceRow.job_id, InstanceRow.instance).where(InstanceRow.job_id.in_(_IDS))
+    return dict(connection.execute(query, {"ids": ids}).all())
 
 
 def _solutions(connection: Connection, ids: list[int], most: int | None) -> dict[int, list[Json]]:
-    wanted = SolutionRow.job_id.in_(ids)
+    wanted = SolutionRow.job_id.in_(_IDS)
     if most is not None:
         place = func.row_number().over(partition_by=SolutionRow.job_id, order_by=SolutionRow.id)
         placed = select(SolutionRow.id, place.label("place")).where(wanted).subquery()
         wanted = SolutionRow.id.in_(select(placed.c.id).where(placed.c.place <= most))
     query = select(SolutionRow.job_id, SolutionRow.solution).where(wanted)
     solutions = defaultdict(list)
-    for job_id, solution in connection.execute(query.order_by(SolutionRow.id)):
+    for job_id, solution in connection.execute(query.order_by(SolutionRow.id), {"ids": ids}):
         solutions[job_id].append(solution)
     return solutions
 
@@ -159,9 +163,9 @@ def _solutions(connection: Connection, ids: list[int], most: int | None) -> dict
 def _bests(connection: Connection, ids: list[int]) -> dict[int | None, dict[str, Json]]:
     latest = (
         select(func.max(ScheduleRow.id))
-        .where(ScheduleRow.job_id.in_(ids))
+        .where(ScheduleRow.job_id.in_(_IDS))
         .group_by(ScheduleRow.job_id)
     )
     query = select(ScheduleRow.job_id, ScheduleRow.solution, ScheduleRow.figures)
-    rows = connection.execute(query.where(ScheduleRow.id.in_(latest)))
+    rows = connection.execute(query.where(ScheduleRow.id.in_(latest)), {"ids": ids})
     return {job_id: {"solution": solution, **figures} for job_id, solution, figures in rows}
