@@ -10,7 +10,7 @@ import numpy as np
 
 from problems.bits import Array
 from problems.nonogram.beliefs import list_placements, new_beliefs, sweep
-from problems.nonogram.lines import Board
+from problems.nonogram.lines import UNKNOWN, Board, cells_of
 
 FINAL_STRENGTH = 1.1
 MOST_BIAS = 6.0
@@ -19,7 +19,7 @@ CALM = 0.01
 
 
 def guess(board: Board, seed: int, steps: int, check_time: Callable[[], None]) -> Array:
-    """For each cell of a settled board, the logarithm of the odds that it is filled."""
+    """For each cell of a settled board, whether it is taken to be filled."""
     beliefs = new_beliefs(board)
     list_placements(board, beliefs)
     messages, open_lines = beliefs.messages, beliefs.unrest.copy()
@@ -34,4 +34,5 @@ def guess(board: Board, seed: int, steps: int, check_time: Callable[[], None]) -
         bias = (belief * (FINAL_STRENGTH * done / steps)).clip(-MOST_BIAS, MOST_BIAS)
         np.exp(bias, out=beliefs.bias)
         check_time()
-    return belief
+    cells = cells_of(board).ravel()
+    return np.where(cells == UNKNOWN, belief > 0, cells == 2)

@@ -79,6 +79,8 @@ def _clue(clue: Any, where: str) -> Clue:
 def _size(block: Any, where: str) -> int:
     if isinstance(block, list | tuple | dict):
         raise Malformed("a block must be just its length; colour puzzles cannot be solved", where)
+    if isinstance(block, float) and block.is_integer():
+        block = int(block)
     if isinstance(block, Integral) and abs(int(block)) > 10**20:
         block = 10**20  # Python refuses to print some longer ones.
     return read_number(str(block).strip(), where)

@@ -63,9 +63,9 @@ class Prover:
         """Assume every cell of a guess, and let go of those that the solver blames, until the rest
         can be completed. None proves nothing."""
         formula, sat = self.formula, self._solver()
-        belief = guess(board, seed, GUESS_STEPS, self._check_time)
+        filled = guess(board, seed, GUESS_STEPS, self._check_time)
         fixed = formula.translate(given)
-        guessed = formula.translate(2 * formula.unknown + (belief[formula.unknown] > 0))
+        guessed = formula.translate(2 * formula.unknown + filled[formula.unknown])
         work = max(LEAST_MENDING_WORK, MENDING_WORK_PER_START * formula.size)
         until = sat.work + work * (1 + effort / 4)
         with suppress(OutOfWork):

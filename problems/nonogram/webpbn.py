@@ -85,6 +85,10 @@ class _Reader:
         self._text.clear()
         if len(self._open) > DEEPEST:
             raise Malformed(f"this XML is nested more than {DEEPEST} deep", self.line)
+        if (tag == "puzzle" and tag in self._open[:-1]) or (
+            tag == "clues" and self._open[-2:-1] != ["puzzle"]
+        ):
+            raise Malformed(f"<{tag}> is out of place; expected puzzle > clues > line", self.line)
         attributes = {key.lower(): value.strip().lower() for key, value in given.items()}
         if tag == "puzzle":
             self.drafts.append(_Draft(self.line, attributes.get("defaultcolor", "black")))

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from problems.clock import Clock
-from problems.sat import CLAUSES_PER_CHUNK, OutOfTime, Sat
+from problems.sat import CLAUSES_PER_CHUNK, OutOfTime, OutOfWork, Sat
 from tests.farm import ROOT
 
 
@@ -33,6 +33,21 @@ def test_assumptions_override_preferences_for_one_call():
         assert sat.solve() == [-1, 2]
         assert sat.solve([1, 2]) is None
         assert sat.solve([1]) == [1, -2]
+
+
+def test_the_core_names_the_assumptions_that_clash():
+    with Sat(Clock(60)) as sat:
+        sat.add([[-1, -3], [2, 4]])
+        assert sat.solve([1, 2, 3]) is None
+        assert sorted(sat.core([1, 2, 3])) == [1, 3]
+
+
+def test_a_call_stops_once_its_work_is_done():
+    with Sat(Clock(60)) as sat:
+        sat.add(pigeonhole(12))
+        with pytest.raises(OutOfWork):
+            sat.solve(until=10_000)
+        assert 10_000 <= sat.work < 100_000
 
 
 def test_a_run_goes_on_only_while_it_is_renewed():

@@ -180,6 +180,20 @@ def test_sat_proves_uniqueness_where_search_stalls():
     assert (run.count, run.closed, run.method) == (1, True, branch.SAT)
 
 
+@pytest.mark.parametrize("goal", ["unique", "count"])
+def test_failed_guesses_do_not_disturb_a_proof(goal, monkeypatch):
+    monkeypatch.setattr(branch, "PATIENCE", 1)
+    monkeypatch.setattr("problems.nonogram.prover.FIRST_WORK", 1000)
+    monkeypatch.setattr("problems.nonogram.prover.GUESS_STEPS", 20)
+    monkeypatch.setattr("problems.sat.CONFLICTS_PER_CHUNK", (20, 20))
+    run = drive(NONOGRAM, dominoes(7), goal)
+    assert (run.count, run.closed) == (1, True)
+
+
+def test_a_sparse_grid_takes_a_decision_for_each_filled_cell_and_not_each_empty_one():
+    assert drive(NONOGRAM, rooks(30), seconds=0).slices <= 2 * 30
+
+
 def test_a_branch_that_was_not_renewed_goes_straight_back_to_sat():
     instance, search = NONOGRAM.load(dominoes(25)), Search(Goal.UNIQUE)
     unit = WHOLE_TREE

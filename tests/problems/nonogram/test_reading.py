@@ -32,7 +32,7 @@ FILES = [
     ("a.cwd", "3\n4\n1 2\n\n1\n\n1 1\n\n1\n1\n"),
     ("a.xml", XML),
     ("a.json", '{"rows": [[1, 2], [], [1]],\n"columns": [[1, 1], [0], [1], [1]]}\n'),
-    ("a.json", '{"row": [[1, 2], [0], [1]], "cols": [[1, 1], [], [1], [1]]}'),
+    ("a.json", '{"row": [[1, 2.0], [0], [1]], "cols": [[1, 1], [], [1], [1]]}'),
 ]
 HABITS = {
     "clean": lambda text: text,
@@ -125,6 +125,7 @@ def test_credits_are_kept_with_their_entities_read():
         ("a.xml", XML.replace(">2<", ">2&a;<"), "line 8: '2&a;' is not a number"),
         ("a.xml", XML.replace("<clues", '<color name="r"/><clues', 1), "line 6: .* colour puzzle"),
         ("a.xml", XML.replace("<line/>", "<line>1</line>"), "line 6: each number must be"),
+        ("a.xml", XML.replace("<line/>", "<clues/>"), "line 6: <clues> is out of place"),
         ("a.xml", XML[:-14], "line 10: this is not valid XML"),
     ],
     ids=lambda value: value[:24],
