@@ -7,8 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import httpx
 import psutil
@@ -46,8 +47,8 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, PostgresServer() as postgres:
         urls = {"SQLite": f"sqlite:///{folder}/farm.db", "PostgreSQL": postgres.new_database()}
-        with ThreadPoolExecutor() as threads:
-            list(threads.map(lambda url: fill(url, options.jobs), urls.values()))
+        with ProcessPoolExecutor(len(urls)) as processes:
+            list(processes.map(partial(fill, jobs=options.jobs), urls.values()))
         print(f"{options.jobs:,} jobs, half of them in one batch. A page is the median of 5.\n")
         targets = Targets()
         for label, url in urls.items():
