@@ -1,5 +1,6 @@
 """Brings a database to this release's schema."""
 
+import threading
 from pathlib import Path
 
 from sqlalchemy import Connection, func, inspect, select, text
@@ -16,6 +17,8 @@ VERSION_TABLE = "solvefarm_version"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 _MIGRATION_LOCK = 0x736F6C7665
+_ONE_THREAD = threading.Lock()
+"""Alembic keeps the migration in progress in a global."""
 
 
 def prepare(database: Database) -> str:
@@ -45,7 +48,7 @@ def _migrate(database: Database) -> None:
     from alembic import command
     from alembic.config import Config
 
-    with database.writing() as connection:
+    with _ONE_THREAD, database.writing() as connection:
         if not database.is_sqlite:
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         config = Config(attributes={"connection": connection})
