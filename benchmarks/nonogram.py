@@ -52,25 +52,27 @@ def whole_set(targets, path):
     targets.note(f"{path.stem}: slowest puzzle", max(seconds), "{:.2f} s")
 
 
-def beside_peers(targets, path, program, cap):
+def beside_peers(targets, path, options):
     instances = [entry.instance for entry in entries(path)][9::10]
     seconds, solved = first_solutions(instances)
     assert solved == len(instances)
     label = f"Every tenth of {path.stem}"
     targets.note(f"{label}: solvefarm, all {solved} solved", sum(seconds), "{:.2f} s")
-    peers = {"CP-SAT": [nonogram_peers.cp_sat(instance, cap) for instance in instances]}
-    if program:
-        peers["LalaFrogKK"] = nonogram_peers.lalafrog(program.resolve(), instances, cap)
-    for peer, results in peers.items():
+
+    def compare(peer, cap, results):
         for instance, (_, solution) in zip(instances, results, strict=True):
             if solution:
                 NONOGRAM.check(NONOGRAM.load(instance), solution)
         total, capped = sum(time for time, _ in results), sum(not found for _, found in results)
         targets.note(f"{label}: {peer}, {capped} stopped at {cap:g} s", total, "{:.1f} s")
-        bound = " (a lower bound)" if capped else ""
-        targets.at_least(
-            f"{peer}'s time over solvefarm's{bound}", total / sum(seconds), 10, "{:.0f}×"
-        )
+        measure = f"{peer}'s time over solvefarm's{' (a lower bound)' * bool(capped)}"
+        targets.at_least(measure, total / sum(seconds), 10, "{:.1f}×")
+
+    if options.lalafrog:
+        program, cap = options.lalafrog.resolve(), options.lalafrog_cap
+        compare("LalaFrogKK", cap, nonogram_peers.lalafrog(program, instances, cap))
+    if cap := options.cp_sat_cap:
+        compare("CP-SAT", cap, [nonogram_peers.cp_sat(instance, cap) for instance in instances])
 
 
 def main():
@@ -79,7 +81,8 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS, help="peers: the first")
     parser.add_argument("--lalafrog", type=Path, metavar="PROGRAM")
-    parser.add_argument("--cap", type=float, default=0.5, help="a peer's seconds for one puzzle")
+    parser.add_argument("--lalafrog-cap", type=float, default=4, help="seconds for one puzzle")
+    parser.add_argument("--cp-sat-cap", type=float, default=0.5, help="the same; 0 skips CP-SAT")
     options = parser.parse_args()
     sets = [options.folder / "tournament" / f"{name}.txt" for name in options.sets]
     NONOGRAM.warm_up()
@@ -90,7 +93,7 @@ def main():
         for path in sets:
             whole_set(targets, path)
     if "peers" in options.parts:
-        beside_peers(targets, sets[0], options.lalafrog, options.cap)
+        beside_peers(targets, sets[0], options)
         if not options.lalafrog:
             print("LalaFrogKK was not run: give --lalafrog PROGRAM.")
     return targets.missed

@@ -1,33 +1,29 @@
 """Runs an attempt: one seeded try for a solution, which proves nothing if it fails.
 
-Attempts take turns at two methods: a short search with a random bias, and mending a guess.
+Attempts take turns at two methods: a few restarts, and mending a guess.
 """
 
 from contextlib import closing, suppress
 
-import numpy as np
-
-from problems.nonogram.branch import SAT, Branch
+from problems.nonogram.branch import SAT
 from problems.nonogram.formula import MOST_STARTS, Formula
 from problems.nonogram.lines import CONTRADICTION
-from problems.nonogram.probing import SOLVED
 from problems.nonogram.prover import Prover
 from problems.nonogram.puzzle import Picture, Puzzle
+from problems.nonogram.restarts import restart
 from problems.nonogram.tree import Tree
 from problems.sat import OutOfTime, OutOfWork
 from problems.work import Answer, Kind, Outcome, Search, Slice, Strategy, Unit, derive_seed
 
-SEARCH_EVERY = 2
-NOISE = 0.3
-"""The spread of the random bias of each cell, as the logarithm of odds."""
+MEND_EVERY = 3
+RESTARTS = 16
 LONGEST_RACE = 40
 """After this many attempts in a row, a process is left to the branches."""
 NEIGHBOUR_WORK = 5_000_000
 """For a second solution, which often lies close to the first."""
 
 
-def race(seed: int, count: int, number: int = 1) -> list[Unit]:
-    """They begin by mending, since the search of the branch that they race has failed."""
+def race(seed: int, count: int, number: int = 0) -> list[Unit]:
     seeds = (derive_seed(seed, index) for index in range(count))
     return [Unit(Kind.ATTEMPT, {"seed": each, "number": number}) for each in seeds]
 
@@ -35,18 +31,22 @@ def race(seed: int, count: int, number: int = 1) -> list[Unit]:
 def run(puzzle: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
     seed, number = unit.payload["seed"], unit.payload["number"]
     tree = Tree(puzzle, search.notes)
-    if not tree.probe_root(lambda: not slice_.clock.expired() or slice_.renew()):
+
+    def go_on() -> bool:
+        return not slice_.clock.expired() or slice_.renew()
+
+    if not tree.probe_root(go_on):
         return Outcome(units=[unit], notes=tree.notes)
     if tree.state == CONTRADICTION:
         reason = "restarts found no solution, which proves nothing; use --strategy auto for a proof"
         return Outcome(reason=reason)
     found: list[Picture] = []
-    formula = Formula(puzzle, tree.board) if number % SEARCH_EVERY else None
+    formula = Formula(puzzle, tree.board) if number % MEND_EVERY == 1 else None
     with suppress(OutOfTime, OutOfWork):
         if formula and formula.size <= MOST_STARTS:
             _mend(tree, formula, seed, number, slice_, found)
         else:
-            _search(tree, seed, slice_, found)
+            found = restart(tree, (), seed, RESTARTS, slice_.solutions, go_on)
     if found:
         return Outcome(solutions=[Answer(solution, tree.method, seed) for solution in found])
     if search.strategy is Strategy.RESTARTS:
@@ -54,22 +54,6 @@ def run(puzzle: Puzzle, search: Search, unit: Unit, slice_: Slice) -> Outcome:
     else:
         following = max(1, slice_.attempts - 1) if number < LONGEST_RACE else 0
     return Outcome(race(seed, following, number + 1), method=tree.method, notes=tree.notes)
-
-
-def _search(tree: Tree, seed: int, slice_: Slice, found: list[Picture]) -> None:
-    branch, bias = Branch(), tree.beliefs.bias
-    bias[:] = np.random.default_rng(seed).lognormal(0, NOISE, len(bias))
-    while not branch.stalled:
-        state = tree.probe()
-        if state == SOLVED:
-            found.append(tree.picture)
-        if state not in (SOLVED, CONTRADICTION):
-            tree.descend(branch)
-        elif len(found) >= slice_.solutions or not tree.backtrack(branch):
-            return
-        branch.dead_ends += state == CONTRADICTION
-        if slice_.clock.expired() and not slice_.renew():
-            return
 
 
 def _mend(

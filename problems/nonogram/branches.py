@@ -1,10 +1,11 @@
-"""Runs a branch: search first, and SAT where search stalls.
+"""Runs a branch: search first, and where search stalls, a few restarts and then SAT.
 
 For one or two solutions, SAT takes over all that is left of the branch. For a count, it is asked
 only whether the barren part holds a solution, and search still does all the counting.
 """
 
 from contextlib import ExitStack, closing, suppress
+from itertools import count
 
 from problems.clock import solver_time
 from problems.nonogram import attempts
@@ -14,15 +15,18 @@ from problems.nonogram.lines import CONTRADICTION
 from problems.nonogram.probing import SOLVED
 from problems.nonogram.prover import Prover
 from problems.nonogram.puzzle import Picture, Puzzle
+from problems.nonogram.restarts import restart
 from problems.nonogram.splitting import divide
 from problems.nonogram.tree import Tree
-from problems.sat import OutOfTime
+from problems.sat import OutOfTime, OutOfWork
 from problems.work import Answer, Goal, Outcome, Search, Slice, Strategy, Unit, derive_seed
 
 FIRST_TURN = 4.0
 """Seconds for which SAT keeps a branch whole while other processes could help. Turns double."""
 TURN_ALONE = 30
 """How many times as long a turn is when none could: handing back loses what SAT has learnt."""
+RESTARTS = 8
+FIRST_WORK = 500_000
 
 _REFUTED = {
     LINE_LOGIC: "line logic alone leads to a contradiction",
@@ -71,7 +75,7 @@ class _Run:
             self.tree.go_to(self.branch.literals())
         while not self.finished:
             if self.branch.stalled:
-                self._ask_sat()
+                self._get_unstuck()
             else:
                 self._visit_node()
             if self.slice.clock.expired() or self._is_full():
@@ -85,9 +89,9 @@ class _Run:
         elif state == SOLVED:
             self._found(tree.picture)
             branch.barren = len(branch.path) if self._counting else branch.barren
-        elif self._has_sample() and (count := tree.count_quickly()) is not None:
-            self.count += count
-            branch.barren = len(branch.path) if count else branch.barren
+        elif self._has_sample() and (under := tree.count_quickly()) is not None:
+            self.count += under
+            branch.barren = len(branch.path) if under else branch.barren
         else:
             tree.descend(branch)
             return
@@ -109,47 +113,79 @@ class _Run:
             self.branch.counted = [*self.branch.counted, solution]
             self.finished = len(self.branch.counted) >= self.slice.solutions
 
-    def _ask_sat(self) -> None:
+    def _get_unstuck(self) -> None:
+        branch = self.branch
+        if self.search.strategy is Strategy.AUTO and not self._counting and not branch.counted:
+            for solution in self._restart(branch.given, 0):
+                self._found(solution)
+        if self.finished or not (prover := self._prover or self._start_prover()):
+            return
+        self.tree.method = SAT
+        if self._counting:
+            self._look_into_barren_part(prover)
+        else:
+            self._finish(prover)
+
+    def _start_prover(self) -> Prover | None:
+        """None if the branch closes without it, or is too big and goes back to search."""
         tree, branch = self.tree, self.branch
-        if not self._prover:
-            tree.go_to(branch.given[: branch.barren] if self._counting else branch.given)
-            if tree.probe() == CONTRADICTION:
-                self.finished = True
-                return
-            formula = Formula(tree.puzzle, tree.board)
-            if formula.size > MOST_STARTS:
-                branch.dead_ends = 0
-                tree.go_to(branch.literals())
-                return
+        tree.go_to(branch.given[: branch.barren] if self._counting else branch.given)
+        if tree.probe() == CONTRADICTION:
+            self.finished = True
+        elif (formula := Formula(tree.puzzle, tree.board)).size > MOST_STARTS:
+            branch.dead_ends = 0
+            tree.go_to(branch.literals())
+        else:
             prover = Prover(formula, self.slice.clock, self._renew)
             self._prover = self._cleanup.enter_context(closing(prover))
-        tree.method = SAT
-        if self._counting:
-            self._look_into_barren_part(self._prover)
-        else:
-            self._finish(self._prover)
+        return self._prover
 
     def _finish(self, prover: Prover) -> None:
-        prover.require(self.branch.bounds())
-        if not self.branch.counted:
-            solution = prover.hunt(self.tree.board, (), self.search.seed)
-            if not solution:
-                self.finished = True
-                return
-            self._found(solution)
-        if not self.finished:
-            prover.exclude(self.branch.counted[0])
-            if solution := prover.solve():
+        branch = self.branch
+        prover.require(branch.bounds())
+        if not branch.counted:
+            for solution in self._hunt(prover, branch.given):
                 self._found(solution)
-            self.finished = True
+        if branch.counted and not self.finished:
+            prover.exclude(branch.counted[0])
+            if other := prover.solve():
+                self._found(other)
+        self.finished = True
+
+    def _hunt(self, prover: Prover, given: list[int]) -> list[Picture]:
+        """Solutions in which the literals hold; none only if there is none.
+
+        SAT takes turns with restarts and guesses. Its turns grow fastest, so no proof is starved.
+        """
+        mixing = self.search.strategy is Strategy.AUTO
+        for turn in count(1):
+            with suppress(OutOfWork):
+                solution = prover.solve(given, FIRST_WORK * turn * turn)
+                return [solution] if solution else []
+            if mixing and (found := self._restart(given, turn)):
+                return found
+            seed = self._seed(turn)
+            if mixing and (mended := prover.mend_a_guess(self.tree.board, given, seed, turn)):
+                return [mended]
+        raise AssertionError
+
+    def _restart(self, given: list[int], turn: int) -> list[Picture]:
+        def go_on() -> bool:
+            return not self.slice.clock.expired() or self._renew()
+
+        times, wanted = RESTARTS * (1 + turn), 1 if self._counting else self.slice.solutions
+        return restart(self.tree, given, self._seed(turn), times, wanted, go_on)
+
+    def _seed(self, purpose: int | str) -> int:
+        return derive_seed(self.search.seed, purpose, self.branch.turns, *self.branch.literals())
 
     def _look_into_barren_part(self, prover: Prover) -> None:
         """Nothing under it is counted yet, so search may start on it afresh."""
         tree, branch = self.tree, self.branch
         given = branch.literals(branch.barren)
         tree.go_to(given)
-        sound = tree.state != CONTRADICTION
-        branch.hint = prover.hunt(tree.board, given, self.search.seed) if sound else None
+        found = self._hunt(prover, given) if tree.state != CONTRADICTION else []
+        branch.hint = found[0] if found else None
         del branch.path[branch.barren :]
         branch.dead_ends = 0
         self.finished = not branch.hint and not tree.backtrack(branch)
@@ -166,8 +202,7 @@ class _Run:
         if self._counting or (strategy is Strategy.BRANCH and not branch.stalled):
             parts = branch.share_out(self.slice.branches)
         elif strategy is Strategy.AUTO and not branch.counted and branch.turns <= 1:
-            seed = derive_seed(self.search.seed, *branch.literals(), branch.turns)
-            return [branch.as_unit(), *attempts.race(seed, self._spare)]
+            return [branch.as_unit(), *attempts.race(self._seed("race"), self._spare)]
         else:
             wanted = min(self.slice.branches, 2 * self._spare) if branch.stalled else 1
             parts = divide(self.tree, branch, wanted)

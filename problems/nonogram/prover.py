@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import count
 
 from problems.bits import Array
 from problems.clock import Clock
@@ -12,11 +11,9 @@ from problems.nonogram.guessing import guess
 from problems.nonogram.lines import Board, literals_of
 from problems.nonogram.puzzle import Picture
 from problems.sat import OutOfTime, OutOfWork, Sat
-from problems.work import derive_seed
 
 OPTIONS = {"elim": 0, "lucky": 0, "walk": 0}
 """These techniques cost more than they save here."""
-FIRST_WORK = 500_000
 GUESS_STEPS = 800
 MENDING_WORK_PER_START = 100
 LEAST_MENDING_WORK = 1_000_000
@@ -44,18 +41,6 @@ class Prover:
         sat = self._solver()
         model = sat.solve(self.formula.translate(given), sat.work + work)
         return self.formula.picture(model) if model else None
-
-    def hunt(self, board: Board, given: Sequence[int], seed: int) -> Picture | None:
-        """Like `solve`, but by turns it mends guesses, for a solution that is hard to come by.
-
-        The solver learns from both, and its own turns grow, so a proof is never starved.
-        """
-        for turn in count():
-            with suppress(OutOfWork):
-                return self.solve(given, FIRST_WORK * (1 + turn * turn))
-            if solution := self.mend_a_guess(board, given, derive_seed(seed, turn), turn):
-                return solution
-        raise AssertionError
 
     def mend_a_guess(
         self, board: Board, given: Sequence[int], seed: int, effort: int

@@ -180,10 +180,19 @@ def test_sat_proves_uniqueness_where_search_stalls():
     assert (run.count, run.closed, run.method) == (1, True, branch.SAT)
 
 
+def test_restarts_within_a_stalled_branch_count_each_solution_once():
+    dice, stalled = random.Random(7), Unit(Kind.BRANCH, {"dead_ends": branch.PATIENCE})
+    for puzzle in [dominoes(5), *(small_puzzle(dice) for _ in range(100))]:
+        instance, search = NONOGRAM.load(puzzle), Search(Goal.UNIQUE)
+        if not NONOGRAM.plan(instance, search).impossible:
+            outcome = NONOGRAM.run(instance, search, stalled, Slice(Clock(600), 2))
+            assert (outcome.count, outcome.units) == (drive(NONOGRAM, puzzle, "unique").count, ())
+
+
 @pytest.mark.parametrize("goal", ["unique", "count"])
 def test_failed_guesses_do_not_disturb_a_proof(goal, monkeypatch):
     monkeypatch.setattr(branch, "PATIENCE", 1)
-    monkeypatch.setattr("problems.nonogram.prover.FIRST_WORK", 1000)
+    monkeypatch.setattr(branches, "FIRST_WORK", 1000)
     monkeypatch.setattr("problems.nonogram.prover.GUESS_STEPS", 20)
     monkeypatch.setattr("problems.sat.CONFLICTS_PER_CHUNK", (20, 20))
     run = drive(NONOGRAM, dominoes(7), goal)
