@@ -15,8 +15,11 @@ install: .venv/.installed
 install-dev: .venv/.installed-dev
 
 # Some of the tests: make test ARGS="tests/storage -x"
+# The kernels are compiled first, so that the test processes do not each compile them. There are
+# more of those than a small machine has cores, because the tests of faults mostly wait.
 test: install-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -c 'from problems import registry, warming; warming.warm_up(registry.BUILT_IN)'
+	$(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .
