@@ -98,4 +98,4 @@ class Problem(ABC, Generic[InstanceT]):
 
     def trace(self, instance: InstanceT, search: Search, say: Callable[[str], None]) -> None:
         """Solve in this process, saying each step."""
-        raise InputError(f"{self.name} has no --trace")
+        raise NotImplementedError(f"{self.name} has no trace")

@@ -64,6 +64,8 @@ def _store_chunk(books: Books, batch_id: int, jobs: Sequence[NewJob]) -> None:
         books.post(account, job.plan)
         if job.precedent:
             _follow(account, job.precedent)
+        elif not account.ended and (budget := account.overspent):
+            account.stop(State.DONE, budget)
     books.save()
     rows = [{"job_id": job.account.id, "instance": job.instance, **_submitter()} for job in jobs]
     books.connection.execute(insert(InstanceRow), rows)

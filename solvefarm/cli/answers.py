@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from problems import registry
+from problems.errors import InputError
+from problems.protocol import Problem
 from problems.work import Goal, Search, Strategy, Verdict
 from solvefarm.cli import files
 from solvefarm.cli.common import Exit, counted, duration, say, show
@@ -58,6 +60,12 @@ def headline(job: Job) -> str:
         outcome += f", {'exactly' if job.exhausted else 'at least'} {solutions}"
     details = filter(None, [f"job {job.id}", job.method, duration(job.solver_seconds)])
     return f"{job.name}: {outcome} ({', '.join(details)})"
+
+
+def check_traceable(problems: Iterable[str]) -> None:
+    for name in problems:
+        if type(registry.named(name)).trace is Problem.trace:
+            raise InputError(f"{name} has no --trace")
 
 
 def trace(jobs: Iterable[Job]) -> None:

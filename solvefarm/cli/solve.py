@@ -56,8 +56,11 @@ def _solve(
     if dry_run:
         return _dry_run(requests, as_json)
     settings.processes(workers)
+    problems = {each.problem for each in requests if isinstance(each, Request)}
     if output:
-        files.check_writable(output, {r.problem for r in requests if isinstance(r, Request)})
+        files.check_writable(output, problems)
+    if trace:
+        answers.check_traceable(problems)
     farm = open_farm()
     if farm._broker:
         farm._broker.check()

@@ -44,6 +44,20 @@ def test_a_job_that_optimises_starts_from_the_best_of_its_family(hands):
     assert hands.farm.job(hands.submit(30, optimise=1, fresh=True)).best is None
 
 
+def test_a_job_whose_plan_uses_up_its_time_ends_and_can_be_resumed(hands):
+    job_id = hands.submit(time_limit=1e-9)
+    assert hands.farm.job(job_id).verdict == "undecided"
+    hands.farm.resume(job_id, time_limit=10)
+    hands.run_everything()
+    assert hands.farm.job(job_id).verdict == "solved"
+
+
+def test_a_huge_sweep_leaves_its_constructions_to_the_workers(hands, monkeypatch):
+    monkeypatch.setattr(planning, "MAX_PLANNED_PLACEMENTS", 50)
+    submission = hands.farm.submit("golfer", groups=5, size=5, rounds="3..4")
+    assert [job.state for job in hands.farm.results(submission)] == ["done", "queued"]
+
+
 def test_good_requests_go_in_beside_bad_ones(hands):
     requests = [
         Request("toy", {"size": 5}),

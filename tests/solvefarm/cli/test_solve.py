@@ -146,6 +146,7 @@ def test_a_bad_row_exits_2_after_the_good_ones_are_solved(rig, tmp_path):
         (("solve", *KIRKMAN, "--workers", 0), 2, "processes"),
         (("solve", *KIRKMAN, "-o", "x.doc"), 2, "ending"),
         (("solve", *KIRKMAN, "--nonsense"), 2, "--nonsense"),
+        (("solve", *KIRKMAN, "--trace"), 2, "no --trace"),
         (("solve", "chess"), 2, "unknown problem"),
         (("show", 99), 2, "no job 99"),
         (("wait", "nothing"), 2, "no batch"),
