@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
@@ -14,6 +13,7 @@ Line: TypeAlias = tuple[int, str]
 BLACK_AND_WHITE_ONLY = "only black and white puzzles can be solved"
 LONGEST_CREDIT = 300
 
+_USUAL_BLOCKS = {str(size): size for size in range(1, MAX_SIDE + 1)}
 _NUMBER = re.compile(r"[0-9]{1,15}")
 _COLOURED = re.compile(r"[0-9]+:?[A-Za-z]\w?")
 
@@ -68,17 +68,12 @@ def check_blocks(count: int, where: int | str | None) -> None:
 
 
 def read_clue(text: str, where: int | str) -> Clue:
-    try:
-        return _read_clue(text)
-    except Malformed as error:
-        raise Malformed(str(error), where) from None
-
-
-@lru_cache(4096)
-def _read_clue(text: str) -> Clue:
     tokens = text.replace(",", " ").split(maxsplit=MAX_SIDE)
-    check_blocks(len(tokens), None)
-    return tuple(filter(None, [read_number(token, None) for token in tokens]))
+    check_blocks(len(tokens), where)
+    try:
+        return tuple(map(_USUAL_BLOCKS.__getitem__, tokens))
+    except KeyError:
+        return tuple(filter(None, [read_number(token, where) for token in tokens]))
 
 
 class Section(NamedTuple):
