@@ -46,7 +46,7 @@ def measure(farm, jobs, processes, log, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("fleets", type=int, nargs="*", default=[200], metavar="PROCESSES")
-    parser.add_argument("--settle", type=float, default=20, metavar="SECONDS")
+    parser.add_argument("--settle", type=float, default=24, metavar="SECONDS")
     parser.add_argument("--seconds", type=float, default=18)
     options = parser.parse_args()
     registry.register(SLEEPER)

@@ -74,6 +74,8 @@ class Started(subprocess.Popen):
             stdout=self.log_file,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            # A shell starts its background jobs deaf to Ctrl-C, and their children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     @property

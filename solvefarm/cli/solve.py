@@ -65,7 +65,8 @@ def _solve(
     if farm._broker:
         farm._broker.check()
     submission = _store(farm, requests, batch, until)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         if trace:
             answers.trace(farm.results(submission))
