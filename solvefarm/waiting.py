@@ -36,7 +36,7 @@ class Waiter:
             while patiently(lambda: self._look(on_progress), lambda: _since(started) > timeout):
                 if _since(started) > timeout:
                     return False
-                time.sleep(min(0.2, 0.005 + _since(started) / 100))
+                time.sleep(min(0.25, 0.005 + _since(started) / 20))
             if self._pool:
                 self._pool.drain_seconds = 0.0  # Whatever still runs belongs to a job that is over.
         return True

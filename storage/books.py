@@ -9,12 +9,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from itertools import islice
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from problems.work import Answer, Kind, Rating, Unit, Verdict
 from storage.account import Account
+from storage.bulk import insert_rows
 from storage.columns import Now
 from storage.report import Report, storable
 from storage.states import OPEN, State, UnitState, standing
@@ -30,6 +32,13 @@ UNLEASED = {"token": None, "lease_ends": None, "worker_id": None, "pid": None}
 
 _FIELDS = [field.name for field in fields(Account)]
 _CHANGING = ["time_limit", "max_attempts", *_FIELDS[_FIELDS.index("state") :]]
+_NEW_JOB = attrgetter(*_FIELDS[1:])
+_UNIT_COLUMNS = (
+    *("job_id", "batch_id", "problem", "version", "priority"),
+    *("due", "bundled", "kind", "state", "payload"),
+)
+_FOUND_COLUMNS = ("job_id", "found_at", "worker_id", "method", "seed", "recipe", "solution")
+_PLACEMENT_COLUMNS = ("schedule_id", "round_number", "group_number", "player")
 _LOCK_JOBS = (
     select(Now(), *(getattr(JobRow, name) for name in _FIELDS))
     .order_by(JobRow.id)
@@ -141,10 +150,12 @@ class Books:
             self.connection.execute(_SAVE_JOB, rows)
         added = [job for job, before in self._before.items() if not before]
         if added:
-            rows = [{"created_at": self.now, **_columns(job, _FIELDS[1:])} for job in added]
-            ids = self.connection.scalars(insert(JobRow).returning(JobRow.id), rows)
-            # Both databases number rows in the order given, but may return them in any order.
-            for job, job_id in zip(added, sorted(ids), strict=True):
+            rows_of_new = [(self.now, *_NEW_JOB(job)) for job in added]
+            insert_rows(self.connection, JobRow, ["created_at", *_FIELDS[1:]], rows_of_new)
+            # Whoever adds jobs holds their batch, so its latest jobs are these.
+            latest = select(JobRow.id).where(JobRow.batch_id == added[0].batch_id)
+            ids = self.connection.scalars(latest.order_by(JobRow.id.desc()).limit(len(added)))
+            for job, job_id in zip(reversed(added), ids, strict=True):
                 job.id = job_id
 
     def _save_units(self) -> None:
@@ -165,7 +176,8 @@ class Books:
         self.move_units(stopped, None, state=UnitState.HELD, **UNLEASED)
         self.move_units(paused, UnitState.WAITING, state=UnitState.HELD)
         self.move_units(resumed, UnitState.HELD, state=UnitState.WAITING, crashes=0, losses=0)
-        self._insert(UnitRow, [_unit_row(*each) for each in self._units if each[0].resumable])
+        units = [_unit_row(*each) for each in self._units if each[0].resumable]
+        insert_rows(self.connection, UnitRow, _UNIT_COLUMNS, units)
 
     def move_units(self, job_ids: Sequence[int], source: UnitState | None, **values: Any) -> None:
         if job_ids:
@@ -173,36 +185,26 @@ class Books:
             self.connection.execute(change.where(UnitRow.state == source) if source else change)
 
     def _save_solutions(self) -> None:
-        rows = [
-            {"digest": digest, **self._found(job, answer)}
-            for job, digest, answer in self._solutions
-        ]
-        self._insert(SolutionRow, rows)
+        rows = [(digest, *self._found(job, answer)) for job, digest, answer in self._solutions]
+        insert_rows(self.connection, SolutionRow, ["digest", *_FOUND_COLUMNS], rows)
 
     def _save_schedules(self) -> None:
         for job, answer, rating in self._schedules:
             row = {
                 **_columns(job, ("problem", "family", "solver_seconds")),
-                **self._found(job, answer),
+                **dict(zip(_FOUND_COLUMNS, self._found(job, answer), strict=True)),
                 "level": rating.level,
                 "summary": storable(rating.summary),
                 "score": list(rating.score),
                 "figures": dict(rating.figures),
             }
             schedule_id = self.connection.scalar(insert(ScheduleRow).returning(ScheduleRow.id), row)
-            placements = [
-                {"schedule_id": schedule_id, "round_number": r, "group_number": g, "player": player}
-                for r, g, player in rating.placements
-            ]
-            self._insert(PlacementRow, placements)
+            placements = [(schedule_id, *each) for each in rating.placements]
+            insert_rows(self.connection, PlacementRow, _PLACEMENT_COLUMNS, placements)
 
-    def _found(self, job: Account, answer: Answer) -> dict[str, Any]:
-        origin = {"job_id": job.id, "found_at": self.now, "worker_id": self.worker_id}
-        return origin | _columns(answer, ("method", "seed", "recipe", "solution"))
-
-    def _insert(self, table: type[Any], rows: Sequence[dict[str, Any]]) -> None:
-        if rows:
-            self.connection.execute(insert(table), rows)
+    def _found(self, job: Account, answer: Answer) -> tuple[Any, ...]:
+        origin = (job.id, self.now, self.worker_id)
+        return (*origin, answer.method, answer.seed, answer.recipe, answer.solution)
 
     def _batch_changes(self) -> dict[int, BatchChange]:
         changes: dict[int, BatchChange] = defaultdict(lambda: BatchChange(Counter()))
@@ -221,17 +223,10 @@ def unit_state_for(job: Account) -> UnitState:
     return UnitState.WAITING if job.state in OPEN and not job.overspent else UnitState.HELD
 
 
-def _unit_row(job: Account, unit: Unit, due: float) -> dict[str, Any]:
-    return {
-        **_columns(job, ("batch_id", "problem", "version", "priority")),
-        "job_id": job.id,
-        "due": due,
-        "kind": unit.kind.value,
-        "state": unit_state_for(job).value,
-        # A job's first unit may well be tiny. Any later one is known to belong to a large job.
-        "bundled": due == 0,
-        "payload": unit.payload,
-    }
+def _unit_row(job: Account, unit: Unit, due: float) -> tuple[Any, ...]:
+    # A job's first unit may well be tiny. Any later one is known to belong to a large job.
+    own = (due, due == 0, str(unit.kind), str(unit_state_for(job)), unit.payload)
+    return (job.id, job.batch_id, job.problem, job.version, job.priority, *own)
 
 
 def _columns(source: object, names: Sequence[str]) -> dict[str, Any]:

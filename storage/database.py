@@ -139,6 +139,7 @@ def _sqlite_engine(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA cache_size = -16000")
         connection.execute("PRAGMA journal_size_limit = 16777216")
         _enter_wal_mode(connection)
 

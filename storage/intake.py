@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 
-from sqlalchemy import Connection, case, insert, select, text
+from sqlalchemy import Connection, case, select, text
 
 from storage.account import Account
 from storage.books import Books, chunks
+from storage.bulk import insert_rows
 from storage.columns import Encoded, Now
 from storage.database import Database, upsert
 from storage.precedents import Precedent
@@ -67,13 +68,13 @@ def _store_chunk(books: Books, batch_id: int, jobs: Sequence[NewJob]) -> None:
         elif not account.ended and (budget := account.overspent):
             account.stop(State.DONE, budget)
     books.save()
-    rows = [{"job_id": job.account.id, "instance": job.instance, **_submitter()} for job in jobs]
-    books.connection.execute(insert(InstanceRow), rows)
+    rows = [(job.account.id, job.instance, *_submitter()) for job in jobs]
+    insert_rows(books.connection, InstanceRow, ("job_id", "instance", "host", "version"), rows)
 
 
 @cache
-def _submitter() -> dict[str, str]:
-    return {"host": socket.gethostname(), "version": version("solvefarm")}
+def _submitter() -> tuple[str, str]:
+    return socket.gethostname(), version("solvefarm")
 
 
 def _follow(account: Account, earlier: Precedent) -> None:

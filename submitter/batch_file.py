@@ -4,6 +4,7 @@ import csv
 import difflib
 import io
 import logging
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -34,11 +35,12 @@ def read_requests(path: Path, defaults: Mapping[str, Any]) -> Iterator[Request |
     reader = {".csv": _csv_rows, ".tsv": _csv_rows, ".toml": _toml_rows}.get(path.suffix.lower())
     if not reader:
         raise InputError(f"{path}: a batch file must end in .csv, .tsv or .toml")
+    folder = os.path.dirname(path)  # noqa: PTH120 - a Path for each row would cost a tenth more
     for origin, values in reader(read_file(str(path))):
         try:
             if isinstance(values, InputError):
                 raise values
-            yield _request({**defaults, **values}, path.parent, origin)
+            yield _request({**defaults, **values}, folder, origin)
         except InputError as error:
             yield InputError(f"{origin}: {error}")
 
@@ -116,11 +118,11 @@ def _key(heading: str) -> str:
     return _SPELLINGS.get(key, key)
 
 
-def _request(values: dict[str, Any], folder: Path, origin: str) -> Request:
+def _request(values: dict[str, Any], folder: str, origin: str) -> Request:
     if "problem" not in values:
         raise InputError("it names no problem")
     name = str(values.pop("problem")).strip()
-    problem = registry.named(name if name in registry.names() else name.lower())
+    problem = registry.named(name if registry.knows(name) else name.lower())
     terms = {key: values.pop(key) for key in _TERMS & values.keys()}
     terms["fresh"] = _yes_or_no("fresh", terms.get("fresh", False))
     options = {option.name: option for option in problem.options}
@@ -132,16 +134,16 @@ def _request(values: dict[str, Any], folder: Path, origin: str) -> Request:
     return Request(problem.name, inputs, **terms, origin=origin)
 
 
-def _shaped(option: Option, value: Any, folder: Path) -> Any:
+def _shaped(option: Option, value: Any, folder: str) -> Any:
     """A cell as its option takes it. Paths start from the batch file's folder."""
     items = value if isinstance(value, list) else [value]
     match option.shape:
         case Shape.FLAG:
             return _yes_or_no(option.name, value)
         case Shape.FILE:
-            return str(folder / str(value))
+            return os.path.join(folder, str(value))  # noqa: PTH118
         case Shape.FILES:
-            return [str(folder / str(item)) for item in items]
+            return [os.path.join(folder, str(item)) for item in items]  # noqa: PTH118
         case Shape.TEXTS:
             return items
     return value

@@ -1,8 +1,9 @@
 """Turns requests into jobs with their first units, ready to be stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
+from operator import attrgetter
 from typing import Any
 
 from problems import registry
@@ -29,8 +30,10 @@ MAX_PLANNED_PLACEMENTS = 300_000
 FIRST_BRANCHES = 8
 """How far the strategy `branch` splits a job at once. Workers split it further as they need."""
 
+_OPTIONS = attrgetter(*(each.name for each in fields(Terms)))
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(slots=True)
 class Draft:
     """A valid job that has no units yet."""
 
@@ -44,12 +47,12 @@ class Draft:
 
 def drafts(requests: Iterable[Request | InputError], rejected: list[str]) -> Iterator[Draft]:
     """The jobs that the requests ask for. What is wrong with the rest goes into `rejected`."""
-    count = 0
+    count, known_terms = 0, _KnownTerms()
     for request in requests:
         if isinstance(request, InputError):
             rejected.append(str(request))
             continue
-        for each in _drafts_of(request):
+        for each in _drafts_of(request, known_terms):
             if isinstance(each, InputError):
                 rejected.append(_located(request, each))
                 continue
@@ -58,12 +61,23 @@ def drafts(requests: Iterable[Request | InputError], rejected: list[str]) -> Ite
             yield each
 
 
-def _drafts_of(request: Request) -> Iterator[Draft | InputError]:
+class _KnownTerms:
+    """The rows of a batch file mostly repeat the options of the row before."""
+
+    _options: tuple[Any, ...] = ()
+
+    def of(self, request: Request) -> Terms:
+        if (options := _OPTIONS(request)) != self._options:
+            self._terms, self._options = terms_of(request), options
+        return self._terms
+
+
+def _drafts_of(request: Request, known_terms: _KnownTerms) -> Iterator[Draft | InputError]:
     try:
-        problem, terms = registry.named(request.problem), terms_of(request)
+        problem, terms = registry.named(request.problem), known_terms.of(request)
         known = [option.name for option in problem.options]
         inputs = {name: value for name, value in request.inputs.items() if value is not None}
-        if unknown := sorted(set(inputs) - set(known)):
+        if unknown := [name for name in inputs if name not in known]:
             takes = ", ".join(known) or "none"
             raise InputError(f"{problem.name} has no input {unknown[0][:60]!r}; it takes {takes}")
         for entry in problem.read(inputs):
@@ -84,9 +98,9 @@ def _draft(problem: Problem[Any], entry: Entry, request: Request, terms: Terms) 
         name=name if name.isprintable() else "".join(c if c.isprintable() else "?" for c in name),
         family=problem.family(instance),
         fingerprint=digest(Encoded(question)),
-        goal=terms.goal.value,
+        goal=str(terms.goal),
         optimises=optimises,
-        strategy=terms.strategy.value,
+        strategy=str(terms.strategy),
         seed=terms.seed,
         priority=terms.priority,
         time_limit=terms.time_limit or (TIME_LIMIT_TO_OPTIMISE if optimises else TIME_LIMIT),

@@ -23,7 +23,9 @@ log = logging.getLogger("solvefarm.worker")
 MAX_BUNDLE = 256
 BUNDLE_SECONDS = 0.4
 """A bundle starts no further unit after this long."""
-SHORTEST_SLICE = 0.02
+SHORTEST_SLICE, LONGEST_SLICE = 0.02, 6.0
+LONG_JOB = 3.0
+"""A job that has had this many seconds gets slices twice as long, for half the commits."""
 SOLUTIONS_PER_SLICE = 5000
 TENURE = (5.0, 120.0)
 """The least and the most seconds for which a live solver keeps its process from its equals."""
@@ -31,7 +33,7 @@ TENURE = (5.0, 120.0)
 
 def slice_seconds(processes: int) -> float:
     """Commits to one job take turns on its row, so a big fleet needs longer slices."""
-    return min(6.0, max(1.0, processes / 32))
+    return min(LONGEST_SLICE, max(1.0, processes / 32))
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +134,8 @@ class Run:
 
     def _length(self, seconds_left: float) -> float:
         usual = slice_seconds(self._executor.processes)
+        if self._unit.seconds_spent >= LONG_JOB:
+            usual = min(2 * usual, LONGEST_SLICE)
         return max(SHORTEST_SLICE, min(usual, seconds_left, self._deadline - time.monotonic()))
 
     def _renew(self) -> bool:
