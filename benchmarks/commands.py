@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.targets import Targets
+from solvefarm import Farm
 from tests.farm import Commands
 
 KIRKMAN = ("solve", "golfer", "-p", 15, "-g", 5, "-r", 7, "--fresh")
@@ -28,12 +29,18 @@ def median_seconds(commands, *arguments):
     return statistics.median(seconds(commands, *arguments) for _ in range(7))
 
 
-def count_rate(commands, processes, limit):
-    """Solutions counted in each second of the clock, by one job that is too large to finish."""
-    endless = ("golfer", "-g", 6, "-s", 2, "-r", 11, "--goal", "count", "--fresh")
-    started = time.perf_counter()
-    (job,) = commands.json("solve", *endless, "--time-limit", limit, "--workers", processes, code=1)
-    return job["solution_count"] / (time.perf_counter() - started)
+def count_seconds(commands, processes):
+    """From submitting 5-2-8 to a worker that is ready, to its exact count."""
+    worker = commands.worker("--problem", "golfer", processes=processes)
+    with Farm(commands.db) as farm:
+        started = time.perf_counter()
+        batch = farm.submit("golfer", groups=5, size=2, rounds=8, goal="count", fresh=True).batch
+        (job,) = farm.wait(batch)
+        elapsed = time.perf_counter() - started
+    worker.terminate()
+    worker.wait()
+    assert (job.solution_count, job.exhausted) == (8 * 11_672_064, True)
+    return elapsed
 
 
 def largest_worker_process(commands):
@@ -67,8 +74,10 @@ def main():
         searching = median_seconds(commands, *KIRKMAN, "--strategy", "restarts")
         targets.at_most("Kirkman, warm, `--strategy restarts`", searching, 2, "{:.2f} s")
         targets.at_most("`--help`", median_seconds(commands, "--help"), 0.4, "{:.2f} s")
-        one, two = (count_rate(commands, processes, 40) for processes in (1, 2))
-        targets.at_least("A long count, two processes against one", two / one, 1.8, "{:.2f}×")
+        one, two = (count_seconds(commands, processes) for processes in (1, 2))
+        targets.at_least(
+            f"Counting 5-2-8: {one:.0f} s on one process, and on two", one / two, 1.8, "{:.2f}×"
+        )
         memory = largest_worker_process(commands)
         targets.at_most("Largest worker process, first run", memory, 300, "{:.0f} MB")
     return targets.missed

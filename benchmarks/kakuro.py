@@ -82,9 +82,17 @@ def cp_sat(instance):
 
 
 def beside_cp_sat(targets, puzzles):
-    solving, checking, counts = zip(*map(ours, puzzles), strict=True)
-    peer, peer_counts = zip(*map(cp_sat, puzzles), strict=True)
-    assert all(theirs in (None, mine) for mine, theirs in zip(counts, peer_counts, strict=True))
+    """A pass of ours is over in milliseconds, so one precedes each tenth of CP-SAT's work: both
+    then meet the same changes in the machine's speed."""
+    mine, theirs = [], []
+    for tenth in range(10):
+        own = list(map(ours, puzzles))
+        mine += own
+        for (*_, count), puzzle in zip(own[tenth::10], puzzles[tenth::10], strict=True):
+            theirs.append(cp_sat(puzzle))
+            assert theirs[-1][1] in (None, count)
+    solving, checking, _ = zip(*mine, strict=True)
+    peer = [seconds for seconds, _ in theirs]
     median, peer_median = statistics.median(solving), statistics.median(peer)
     with_check = statistics.median(map(sum, zip(solving, checking, strict=True)))
     assert peer_median < PEER_LIMIT / 2

@@ -14,13 +14,14 @@ import os
 import re
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
 from numba.core import config, event
+from numba.core.runtime.nrt import rtsys
 
 from problems import warming
 from problems.clock import excused
@@ -40,9 +41,30 @@ def kernel(function: F) -> F:
     # Numba reads this setting once for each function, as it decorates it.
     usual, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     finally:
         settings.CACHE_DIR = usual
+    if not settings.DISABLE_JIT:
+        compiled._cache.load_overload = partial(_load, compiled._cache)
+    return cast(F, compiled)
+
+
+def _load(store: Any, signature: Any, context: Any) -> Any:
+    """Numba's own loader first imports everything that it could compile, which is a fifth of a
+    short command. Machine code that is ready needs only the runtime."""
+    runtime: Any = rtsys
+    runtime.initialize(context)
+    with store._guard_against_spurious_io_errors():
+        return store._load_overload(signature, context)
+
+
+def direct(compiled: F) -> F:
+    """The machine code of a kernel that is always given the same types, once it has been called.
+
+    That skips the test of the arguments' types, which matters only to a call of microseconds.
+    """
+    overloads = list(getattr(compiled, "overloads", {}).values())
+    return cast(F, overloads[0].entry_point) if len(overloads) == 1 else compiled
 
 
 def lean_kernel(function: F) -> F:

@@ -21,6 +21,10 @@ from storage.states import State
 from storage.tables import BatchRow, InstanceRow
 
 _LARGE_SUBMISSION = 1000
+_ANALYZE = (
+    "ANALYZE (SKIP_LOCKED) jobs (id, batch_id, problem, state, verdict), instances (job_id), "
+    "units (id, job_id, batch_id, problem, version, priority, state, lease_ends)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +44,7 @@ def store(database: Database, batch: str, until: datetime | None, jobs: Sequence
             _store_chunk(Books(connection, now), batch_id, chunk)
         if len(jobs) >= _LARGE_SUBMISSION and not database.is_sqlite:
             # Autovacuum may be a minute away, and until then claims are planned for empty tables.
-            connection.execute(text("ANALYZE (SKIP_LOCKED) units, jobs, instances"))
+            connection.execute(text(_ANALYZE))
     return Scope(batch_id, jobs[0].account.id, jobs[-1].account.id)
 
 

@@ -12,6 +12,7 @@ from problems.kakuro.board import ALL_DIGITS, Board, empty_board
 from problems.kakuro.puzzle import Puzzle
 from problems.kakuro.searching import EXHAUSTED, FOUND
 from problems.kakuro.units import Path
+from problems.kernel import direct
 
 WORK_PER_CALL = 50_000
 """Runs visited between looks at the clock: about 10 ms."""
@@ -44,9 +45,8 @@ class Descent:
             board = empty_board(max(size, _spare.cells))
         self.board, self._picture = board, bytearray(size)
         clues = np.array(puzzle.across + puzzle.down, np.int64)
-        self.status = searching.begin(
-            board, puzzle.grid.encode(), puzzle.stride, clues, self._picture, eager
-        )
+        begin = direct(searching.begin)
+        self.status = begin(board, puzzle.grid.encode(), puzzle.stride, clues, self._picture, eager)
 
     def __enter__(self) -> Self:
         return self

@@ -33,7 +33,7 @@ for module in (solve, worker, status, history, archive, control, serve):
 def main() -> NoReturn:
     # Most objects are modules, or jobs on their way to the database. Looking among them for
     # garbage at Python's usual pace, and once more on exit, takes a quarter of a short command.
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 200)
     atexit.register(gc.freeze)
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")
     log_to_terminal()
