@@ -45,7 +45,7 @@ def run_batch(commands, puzzles, jobs, folder):
     return elapsed, *submitting
 
 
-def share_in_solvers(commands, seconds=20):
+def share_in_solvers(commands, seconds=60):
     """CPU time inside solvers, over the time on the clock of all worker processes."""
     with Farm(commands.db, commands.broker) as farm:
         options = {"goal": "count", "time_limit": seconds * PROCESSES / 2, "fresh": True}

@@ -1,6 +1,7 @@
 """One depth-first search of one puzzle, as Python drives it. Importing this imports Numba."""
 
 import threading
+from array import array
 from collections.abc import Iterator
 from typing import Self
 
@@ -44,7 +45,7 @@ class Descent:
         if board is None or size > _spare.cells:
             board = empty_board(max(size, _spare.cells))
         self.board, self._picture = board, bytearray(size)
-        clues = np.array(puzzle.across + puzzle.down, np.int64)
+        clues = np.frombuffer(array("h", puzzle.across + puzzle.down), np.int16)
         begin = direct(searching.begin)
         self.status = begin(board, puzzle.grid.encode(), puzzle.stride, clues, self._picture, eager)
 

@@ -36,8 +36,33 @@ def _tabulate_endings() -> Array:
 
 _ENDINGS = _tabulate_endings()
 """By length and clue, the family of the sets that fill a run."""
+
+
+def _tabulate_possible() -> Array:
+    table = np.zeros((10, TOO_LARGE + 1), np.int16)
+    for mask in range(512):
+        table[mask.bit_count(), [_TOTALS[mask], NO_CLUE]] |= mask
+    return table
+
+
+_POSSIBLE = _tabulate_possible()
+"""By length and clue, the digits that can have a part in a run."""
 _LACKING = np.array([sum(1 << i for i in range(64) if not i >> digit & 1) for digit in range(6)])
 """For the digits 1 to 6, the bits of the sets that lack it."""
+
+
+@step
+def presift(board: Board) -> None:
+    """Remove the digits that a clue alone rules out, which spares each run a costly first visit.
+
+    A cell that would be left with nothing is left alone, for filtering to find and blame.
+    """
+    for number in range(board.tally[0].runs):
+        run = board.runs[number]
+        possible = _POSSIBLE[run.length, run.clue]
+        for position in range(run.length):
+            cell = board.cells[run.first + position * run.step]
+            cell.candidates = cell.candidates & possible or cell.candidates
 
 
 @routine
@@ -84,14 +109,13 @@ def narrow(board: Board, index: int, candidates: int) -> None:
 
 @routine
 def enqueue(runs: Array, tally: Record, number: int) -> None:
-    if not runs[number].queued:
-        runs[number].queued = True
-        if tally.waiting:
-            runs[tally.tail].next = number
-        else:
-            tally.head = number
-        tally.tail = number
-        tally.waiting += 1
+    """With no jump to mispredict: nothing reads the tail's `next`, or an empty queue's head."""
+    fresh = 1 - runs[number].queued
+    runs[number].queued = True
+    runs[tally.tail].next = number
+    tally.head = tally.head if tally.waiting else number
+    tally.tail += fresh * (number - tally.tail)
+    tally.waiting += fresh
 
 
 @step

@@ -11,7 +11,7 @@ say exactly what remains to be done.
 from problems.bits import Array, count_bits, lowest_bit, roll
 from problems.kakuro.balancing import balance, guess_flow
 from problems.kakuro.board import BLOCK, REGION, Board, Record, lay_out, mark_stale, signed
-from problems.kakuro.filtering import clear_queue, narrow, propagate
+from problems.kakuro.filtering import clear_queue, narrow, presift, propagate
 from problems.kernel import lean_kernel, routine, step
 
 PAUSED, FOUND, EXHAUSTED, FOUND_LAST = range(4)
@@ -31,6 +31,8 @@ def begin(
     lay_out(board, grid, stride, clues)
     for index in range(len(grid)):
         picture[index] = _SPACE if grid[index] == _SPACE else _DOT
+    if eager:
+        presift(board)
     if eager and not propagate(board):
         return EXHAUSTED
     if eager and _paint(board, picture):
