@@ -20,17 +20,13 @@ def result_of(job: Job) -> Result:
     )
 
 
-def is_known(problem: str) -> bool:
-    return problem in registry.BUILT_IN or problem in registry.names()
-
-
 def describe(job: Job) -> str:
     """The answer as text; plain JSON on a machine that lacks the job's problem."""
-    if is_known(job.problem):
+    if registry.knows(job.problem):
         return registry.named(job.problem).describe(result_of(job))
     return "\n".join(map(json.dumps, job.solutions))
 
 
 def draw(job: Job) -> str | None:
     """The answer as HTML, if its problem can draw it."""
-    return registry.named(job.problem).draw(result_of(job)) if is_known(job.problem) else None
+    return registry.named(job.problem).draw(result_of(job)) if registry.knows(job.problem) else None

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from problems import registry
 from problems.errors import ServiceError, WrongAnswer
 from solvefarm import golfer_table
-from solvefarm.results import is_known
 from storage import audit
 from storage.audit import Stored, StoredSchedule, StoredSolution
 from storage.database import Database
@@ -36,7 +35,7 @@ class Verifier:
 
     def _each(self, kind: str, answers: Iterable[S], check: Callable[[S], None]) -> Iterator[str]:
         for answer in answers:
-            if not is_known(answer.problem) or not _has_instance(answer):
+            if not registry.knows(answer.problem) or not _has_instance(answer):
                 self.unchecked[answer.problem] = self.unchecked.get(answer.problem, 0) + 1
                 continue
             self.checked[kind] += 1

@@ -16,7 +16,6 @@ from storage.columns import Encoded, Now
 from storage.database import Database, upsert
 from storage.precedents import Precedent
 from storage.report import Report
-from storage.scope import Scope
 from storage.states import State
 from storage.tables import BatchRow, InstanceRow
 
@@ -35,7 +34,7 @@ class NewJob:
     precedent: Precedent | None = None
 
 
-def store(database: Database, batch: str, until: datetime | None, jobs: Sequence[NewJob]) -> Scope:
+def store(database: Database, batch: str, until: datetime | None, jobs: Sequence[NewJob]) -> None:
     """Add the jobs to the batch, which is made if it is new, and give their accounts ids."""
     with database.writing() as connection:
         now = datetime.fromtimestamp(connection.execute(select(Now())).scalar_one(), UTC)
@@ -45,7 +44,6 @@ def store(database: Database, batch: str, until: datetime | None, jobs: Sequence
         if len(jobs) >= _LARGE_SUBMISSION and not database.is_sqlite:
             # Autovacuum may be a minute away, and until then claims are planned for empty tables.
             connection.execute(text(_ANALYZE))
-    return Scope(batch_id, jobs[0].account.id, jobs[-1].account.id)
 
 
 def _lock_batch(connection: Connection, name: str, until: datetime | None, now: datetime) -> int:

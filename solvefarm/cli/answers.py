@@ -1,7 +1,6 @@
 """Prints jobs with their answers."""
 
 import json
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -15,8 +14,6 @@ from solvefarm.cli.common import Exit, counted, duration, say, show
 from solvefarm.results import describe
 from storage.history import Job
 from storage.states import State, standing
-
-quoted = shlex.quote
 
 
 def present(jobs: Sequence[Job], as_json: bool, output: Path | None, unreadable: int = 0) -> Exit:

@@ -1,6 +1,7 @@
 """solve, submit and wait."""
 
 import json
+import shlex
 import signal
 from collections.abc import Sequence
 from pathlib import Path
@@ -76,7 +77,7 @@ def _solve(
         paused = farm.pause(submission)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         answers.present(farm.results(submission), as_json, None, len(submission.rejected))
-        name = answers.quoted(submission.batch)
+        name = shlex.quote(submission.batch)
         say(f"Paused {counted(paused, 'job')}.")
         say(f"To go on: solvefarm resume {name} && solvefarm wait {name}")
         return Exit.INTERRUPTED
@@ -87,8 +88,6 @@ def _solve(
 def _submit(
     requests: Requests, batch: str | None, until: str | None, dry_run: bool, as_json: bool
 ) -> int:
-    from solvefarm.cli.answers import quoted
-
     if dry_run:
         return _dry_run(requests, as_json)
     farm = open_farm()
@@ -102,7 +101,7 @@ def _submit(
     if submission.broker_error:
         say(f"Error: {submission.broker_error}; stored {jobs}, to start when it is back")
     else:
-        say(f"Stored {jobs}. For the answers: solvefarm wait {quoted(submission.batch)}")
+        say(f"Stored {jobs}. For the answers: solvefarm wait {shlex.quote(submission.batch)}")
     if submission.rejected:
         return Exit.BAD_INPUT
     return Exit.UNANSWERED if submission.broker_error else Exit.ANSWERED
