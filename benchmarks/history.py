@@ -35,8 +35,15 @@ PAGES = {
     "API, a deep page": "/api/jobs?problem=nonogram&after=1000",
     "API, a name that one job in 250 has": "/api/jobs?name=123",
     "API, a name that no job has, since 7d": "/api/jobs?name=owl&since=7d",
-    "API, a name that no job has (reads every job)": "/api/jobs?name=owl",
-    "API, sorted by name (reads every job)": "/api/jobs?sort=name",
+    "API, a name that no job has": "/api/jobs?name=owl",
+    "API, a name that one job in 900 has": "/api/jobs?name=-123",
+    "API, a name that one job in 450 has": "/api/jobs?name=000",
+    "API, a name that every job has": "/api/jobs?name=PUZZLE",
+    "API, a rare name in one problem": "/api/jobs?name=-1234&problem=nonogram&sort=name",
+    "API, a name, slowest first": "/api/jobs?name=123&sort=-time",
+    "API, all jobs by name": "/api/jobs?sort=name",
+    "API, a huge batch by name, a deep page": "/api/jobs?batch=b1&sort=-name&after=1000",
+    "API, since 7d, by name": "/api/jobs?since=7d&sort=name",
 }
 
 

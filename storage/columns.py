@@ -11,6 +11,8 @@ from sqlalchemy.sql.functions import FunctionElement
 from problems.work import Json
 
 Id = BigInteger().with_variant(Integer, "sqlite")
+Words = Text().with_variant(Text(collation="C"), "postgresql")
+"""Text that both databases order as Python does, whatever their locale."""
 
 _compact = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 

@@ -9,6 +9,7 @@ from importlib.metadata import version
 
 from sqlalchemy import Connection, case, select, text
 
+from storage import names
 from storage.account import Account
 from storage.books import Books, chunks
 from storage.bulk import insert_rows
@@ -72,6 +73,7 @@ def _store_chunk(books: Books, batch_id: int, jobs: Sequence[NewJob]) -> None:
     books.save()
     rows = [(job.account.id, job.instance, *_submitter()) for job in jobs]
     insert_rows(books.connection, InstanceRow, ("job_id", "instance", "host", "version"), rows)
+    names.record(books.connection, [job.account for job in jobs])
 
 
 @cache

@@ -2,13 +2,13 @@
 
 The index `jobs_listed` keeps a *run* of jobs for each problem and verdict, in the order of their
 ids, with every column that a listing filters or sorts by. A page is the best of the first few of
-each run, so it reads a few hundred entries however rare its jobs are. `jobs_by_time` has the same
-runs in the order of solver time. Only searching or sorting by name reads a run to its end.
+each run, so it reads a few hundred entries however rare its jobs are. `jobs_by_time` and
+`jobs_by_name` have the same runs in those orders. A search for a name goes to `names` first.
 """
 
 import tempfile
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -28,6 +28,7 @@ from sqlalchemy import (
 
 from problems.errors import InputError
 from problems.work import Verdict
+from storage import names
 from storage.account import UNSETTLED
 from storage.database import Database
 from storage.report import storable
@@ -39,7 +40,8 @@ from storage.tables import JobRow
 _LONGEST_PAGE = 2000
 _IDS_AT_ONCE = 5000
 _QUICKER_TO_SORT = 50_000
-"""Fewer jobs than this are sorted faster than they are picked out of `jobs_by_time`."""
+"""Fewer jobs than this are sorted faster than they are picked out of a sorted index."""
+_KEYS = {"time": JobRow.solver_seconds, "name": JobRow.name}
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,28 +95,32 @@ class _Query:
         _check_choice("verdict", wanted.verdict, tuple(Verdict))
         self._database, self._wanted = database, wanted
         self._batch = None if wanted.batch is None else of_batch(database, wanted.batch).batch_id
+        self._part = names.folded(wanted.name or "")
         self._descending = sort.startswith("-")
-        # Both databases then compare names as Python does, and fold only the letters A to Z.
-        self._name = JobRow.name if database.is_sqlite else JobRow.name.collate("C")
-        self._first, self._last = self._range_of_ids()
-        self._keys = [*self._leading_key(sort.removeprefix("-")), JobRow.id]
+        self._first, self._last, self._named = self._candidates()
+        key = _KEYS.get(sort.removeprefix("-"))
+        few = self._named is not None or self._last - self._first < _QUICKER_TO_SORT
+        self._walks_sorted_index = key is not None and not few
+        self._keys = [JobRow.id] if key is None else [_hidden(key) if few else key, JobRow.id]
         self._conditions = [*self._matching(), *self._following(after)]
 
     def ids(self) -> Select[int]:
         query = select(JobRow.id).where(*self._conditions).order_by(*self._ordered(self._keys))
         if self._wanted.problem is not None:
-            query = query.where(JobRow.problem == storable(self._wanted.problem))
+            query = query.where(self._filtered(JobRow.problem) == storable(self._wanted.problem))
         if self._wanted.verdict is not None:
             query = query.where(JobRow.verdict == self._wanted.verdict)
         return query
 
     def page(self, limit: int) -> list[int]:
-        # One statement for a problem, so that a job that ends meanwhile is seen exactly once.
-        runs = union_all(*(select(self._run(v).limit(limit).subquery()) for v in self._verdicts()))
-        problem = self._wanted.problem
         with self._database.reading() as connection:
-            names = list(problems(connection)) if problem is None else [storable(problem)]
-            found = [tuple(row) for n in names for row in connection.execute(runs, {"problem": n})]
+            if self._named is not None:
+                return list(connection.scalars(self.ids().limit(limit)))
+            # One statement for a problem, so that a job that ends meanwhile is seen exactly once.
+            firsts = (self._run(verdict).limit(limit).subquery() for verdict in self._verdicts())
+            runs, problem = union_all(*map(select, firsts)), self._wanted.problem
+            chosen = list(problems(connection)) if problem is None else [storable(problem)]
+            found = [tuple(row) for p in chosen for row in connection.execute(runs, {"problem": p})]
         return [keys[-1] for keys in sorted(found, reverse=self._descending)[:limit]]
 
     def _run(self, verdict: str | None) -> Select[*tuple[Any, ...]]:
@@ -130,7 +136,7 @@ class _Query:
             return select(*keys).where(own, JobRow.verdict == verdict, *conditions).order_by(*order)
 
         query = run(self._keys, *self._conditions)
-        if self._keys[0] is JobRow.solver_seconds:  # Not to read a run that lies outside the range.
+        if self._walks_sorted_index:  # Not to read a run that lies outside the range.
             inside = run([JobRow.id], JobRow.id.between(self._first, self._last)).limit(1)
             query = query.where(inside.correlate(None).scalar_subquery().is_not(None))
         return query
@@ -143,22 +149,18 @@ class _Query:
             return [self._wanted.verdict]
         return [None, *(Verdict if self._wanted.state in (None, State.DONE) else UNSETTLED)]
 
-    def _range_of_ids(self) -> tuple[int, int]:
-        """Where the jobs of the batch, or the recent ones, lie in each run."""
+    def _candidates(self) -> tuple[int, int, Sequence[int] | None]:
+        """The range of ids that holds the matches, and the ids with the name if those are few."""
         own = [] if self._batch is None else [JobRow.batch_id == self._batch]
         with self._database.reading() as connection:
             first = connection.scalar(select(func.min(JobRow.id)).where(*own)) or MAX_ID
             last = connection.scalar(select(func.max(JobRow.id)).where(*own)) or 0
             if self._wanted.since:
                 first = max(first, _first_id_since(connection, self._wanted.since))
-        return first, last
-
-    def _leading_key(self, sort: str) -> list[Any]:
-        if sort == "time":
-            # "+ 0" keeps a database from walking an index in the order of that column.
-            few = self._wanted.name or self._last - self._first < _QUICKER_TO_SORT
-            return [JobRow.solver_seconds + 0 if few else JobRow.solver_seconds]
-        return [self._name] if sort == "name" else []
+            if not self._part:
+                return first, last, None
+            named = names.find(connection, self._part, self._batch)
+        return max(first, named.first), min(last, named.last), named.ids
 
     def _matching(self) -> Iterator[ColumnElement[bool]]:
         wanted = self._wanted
@@ -168,20 +170,24 @@ class _Query:
             yield self._unindexed(JobRow.batch_id) == self._batch  # The range of ids finds it.
         if wanted.since:
             yield JobRow.created_at >= wanted.since
-        if self._batch is not None or wanted.since:
-            by_time = self._keys[0] is JobRow.solver_seconds
-            yield (self._unindexed(JobRow.id) if by_time else JobRow.id).between(
-                self._first, self._last
-            )
-        if part := storable(wanted.name or "").encode().lower().decode():
-            if self._database.is_sqlite:
-                yield self._name.contains(part, autoescape=True)
-            else:  # Half the time of its ILIKE.
-                yield func.strpos(func.lower(self._name), part) > 0
+        if self._named is not None:
+            yield JobRow.id.in_(self._named)
+            return
+        if self._batch is not None or wanted.since or self._part:
+            job_id = self._unindexed(JobRow.id) if self._walks_sorted_index else JobRow.id
+            yield job_id.between(self._first, self._last)
+        if self._part and self._database.is_sqlite:
+            yield JobRow.name.contains(self._part, autoescape=True)
+        elif self._part:  # Half the time of its ILIKE.
+            yield func.strpos(func.lower(JobRow.name), self._part) > 0
+
+    def _filtered(self, column: Any) -> Any:
+        """No index is as good as a list of ids."""
+        return column if self._named is None else self._unindexed(column)
 
     def _unindexed(self, column: Any) -> Any:
         """SQLite has no statistics here, and would take any index that a condition fits."""
-        return column + 0 if self._database.is_sqlite else column
+        return _hidden(column) if self._database.is_sqlite else column
 
     def _following(self, after: int | None) -> Iterator[ColumnElement[bool]]:
         if after is None:
@@ -193,6 +199,11 @@ class _Query:
                 mark = tuple(connection.execute(that_job).one())
         keys, values = tuple_(*self._keys), tuple_(*map(literal, mark))
         yield keys < values if self._descending else keys > values
+
+
+def _hidden(column: Any) -> Any:
+    """The same value, for which a database knows no index."""
+    return column + ("" if isinstance(column.type, Text) else 0)
 
 
 def _first_id_since(connection: Connection, since: datetime) -> int:

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import BigInteger, Double, ForeignKey, Index, Text
+from sqlalchemy import BigInteger, Double, ForeignKey, Index
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
 
-from storage.columns import Id, JsonText, Moment
+from storage.columns import Id, JsonText, Moment, Words
 
 Key = Annotated[int, mapped_column(Id, primary_key=True)]
 Large = Annotated[int, mapped_column(BigInteger)]
@@ -17,7 +17,7 @@ NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
 
 class Base(DeclarativeBase):
-    registry = registry(type_annotation_map={str: Text, float: Double, datetime: Moment})
+    registry = registry(type_annotation_map={str: Words, float: Double, datetime: Moment})
 
 
 class FarmRow(Base):
@@ -62,7 +62,12 @@ class JobRow(Base):
         Index("jobs_by_age", "created_at", "id"),
         Index(
             "jobs_by_time",
-            *("problem", "verdict", "solver_seconds", "id", "state", "batch_id"),
+            *("problem", "verdict", "solver_seconds", "id", "state", "batch_id", "name"),
+            postgresql_include=["created_at"],
+        ),
+        Index(
+            "jobs_by_name",
+            *("problem", "verdict", "name", "id", "state", "batch_id"),
             postgresql_include=["created_at"],
         ),
         Index(
@@ -125,6 +130,19 @@ class InstanceRow(Base):
     version: Mapped[str | None]
     """Both are the submitter's, which finds the answers that need no search."""
     instance: Mapped[Document]
+
+
+class NameBlockRow(Base):
+    """The names of some jobs with consecutive ids, for searching."""
+
+    __tablename__ = "name_blocks"
+
+    batch_id: Mapped[int] = mapped_column(
+        Id, ForeignKey("batches.id", ondelete="CASCADE"), primary_key=True
+    )
+    first_id: Mapped[int] = mapped_column(Id, primary_key=True)
+    names: Mapped[str]
+    """One for each line, with A to Z in lower case."""
 
 
 class UnitRow(Base):

@@ -1,8 +1,10 @@
 """Fills a database with a long history in a few statements, for tests and benchmarks."""
 
-from sqlalchemy import text
+from itertools import groupby
 
-from storage import schema
+from sqlalchemy import select, text
+
+from storage import names, schema
 from storage.database import Database
 from storage.states import STANDINGS
 from storage.tables import JobRow
@@ -43,8 +45,11 @@ _POSTGRESQL = {
 }
 
 
-def fill(url, jobs):
-    """Half of the jobs go into the batch `b1`, and the rest into b2, b3... ten minutes apart."""
+def fill(url, jobs, changes=()):
+    """Half of the jobs go into the batch `b1`, and the rest into b2, b3... ten minutes apart.
+
+    `changes` are statements to run on them.
+    """
     database = Database(url)
     schema.prepare(database)
     *inserts, tallies = _statements(_SQLITE if database.is_sqlite else _POSTGRESQL, jobs)
@@ -53,8 +58,11 @@ def fill(url, jobs):
             connection.execute(text("SET LOCAL session_replication_role = replica"))
         for index in JobRow.__table__.indexes:  # Building them afterwards is far quicker.
             index.drop(connection)
-        for statement in inserts:
+        for statement in (*inserts, *changes):
             connection.execute(text(statement))
+        named = select(JobRow.id, JobRow.batch_id, JobRow.name).order_by("batch_id", "id")
+        for _, batch in groupby(connection.execute(named).all(), lambda job: job.batch_id):
+            names.record(connection, list(batch))
         for index in sorted(JobRow.__table__.indexes, key=lambda index: index.name):
             index.create(connection)
         connection.execute(text(tallies))

@@ -2,10 +2,10 @@ import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import select, text
+from sqlalchemy import select
 
 from problems.errors import InputError, NotFound
-from storage import listing
+from storage import listing, names
 from storage.database import Database
 from storage.listing import Filter
 from storage.sorts import SORTS
@@ -25,17 +25,14 @@ CHOICES = {
     "problem": ["golfer", "kakuro", "none"],
     "state": ["done", "queued", "failed", "cancelled"],
     "verdict": ["solved", "unsatisfiable", "feasible", "undecided"],
-    "name": ["owl", "50%", "É_", "%", "_3", "LE-1", "\0"],
+    "name": ["owl", "50%", "É_", "%", "_3", "LE-1", "\0", "txt\npuz", "p"],
 }
 
 
 @pytest.fixture
 def database(database_url):
-    fill(database_url, 1200)
+    fill(database_url, 1200, VARIETY)
     database = Database(database_url)
-    with database.writing() as connection:
-        for statement in VARIETY:
-            connection.execute(text(statement))
     yield database
     database.disconnect()
 
@@ -54,16 +51,20 @@ def expected(rows, wanted, sort):
     return [job_id for _, job_id in sorted(keys, reverse=sort.startswith("-"))]
 
 
-@pytest.mark.parametrize("quicker_to_sort", [0, 10**9])
-def test_pages_and_whole_listings_agree_with_plain_python(database, monkeypatch, quicker_to_sort):
+@pytest.mark.parametrize(("quicker_to_sort", "few"), [(0, 0), (0, 120), (10**9, 5), (0, 2000)])
+def test_pages_and_whole_listings_agree_with_plain_python(
+    database, monkeypatch, quicker_to_sort, few
+):
     monkeypatch.setattr(listing, "_QUICKER_TO_SORT", quicker_to_sort)
+    monkeypatch.setattr(names, "FEW", few)
     with database.reading() as connection:
         rows = connection.execute(select(JobRow, BatchRow.name.label("batch")).join(BatchRow)).all()
-    dice, found = random.Random(quicker_to_sort), 0
+    dice, found = random.Random(few), 0
     choices = CHOICES | {"since": [datetime.now(UTC) - timedelta(minutes=m) for m in (-5, 5, 15)]}
-    for _ in range(25):
-        keys = dice.sample(sorted(choices), dice.randrange(3))
-        wanted, sort = Filter(**{k: dice.choice(choices[k]) for k in keys}), dice.choice(SORTS)
+    for name in [None] * 20 + CHOICES["name"]:
+        keys = dice.sample(sorted(choices), dice.randrange(2 if name else 3))
+        given = {key: dice.choice(choices[key]) for key in keys} | ({"name": name} if name else {})
+        wanted, sort = Filter(**given), dice.choice(SORTS)
         ids = expected(rows, wanted, sort)
         assert list(listing.job_ids(database, wanted, sort)) == ids, (wanted, sort)
         assert list(listing.job_ids(database, wanted, sort, limit=7)) == ids[:7], (wanted, sort)

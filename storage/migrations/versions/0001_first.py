@@ -9,6 +9,7 @@ revision = "0001"
 down_revision = None
 
 ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+WORDS = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 # What users' own SQL may rely on (docs/history.md). Later releases only add to these.
 VIEWS = {
@@ -52,7 +53,7 @@ def _create_tables() -> None:
     op.create_table(
         "batches",
         sa.Column("id", ID, nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name", WORDS, nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("deadline", sa.Double(), nullable=True),
         sa.Column("turn", sa.Double(), nullable=False),
@@ -73,15 +74,13 @@ def _create_tables() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("batches_open", "batches", ["open_jobs"])
-    op.create_table(
-        "farm", sa.Column("id", sa.Text(), nullable=False), sa.PrimaryKeyConstraint("id")
-    )
+    op.create_table("farm", sa.Column("id", WORDS, nullable=False), sa.PrimaryKeyConstraint("id"))
     op.create_table(
         "workers",
         sa.Column("id", ID, nullable=False),
-        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("host", WORDS, nullable=False),
         sa.Column("pid", sa.Integer(), nullable=False),
-        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("version", WORDS, nullable=False),
         sa.Column("processes", sa.Integer(), nullable=False),
         sa.Column("problems", sa.Text(), nullable=False),
         sa.Column("batch_id", ID, nullable=True),
@@ -112,25 +111,25 @@ def _create_tables() -> None:
         "jobs",
         sa.Column("id", ID, nullable=False),
         sa.Column("batch_id", ID, nullable=False),
-        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("problem", WORDS, nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("family", sa.Text(), nullable=True),
-        sa.Column("fingerprint", sa.Text(), nullable=False),
-        sa.Column("goal", sa.Text(), nullable=False),
+        sa.Column("name", WORDS, nullable=False),
+        sa.Column("family", WORDS, nullable=True),
+        sa.Column("fingerprint", WORDS, nullable=False),
+        sa.Column("goal", WORDS, nullable=False),
         sa.Column("optimises", sa.Boolean(), nullable=False),
-        sa.Column("strategy", sa.Text(), nullable=False),
+        sa.Column("strategy", WORDS, nullable=False),
         sa.Column("seed", sa.BigInteger(), nullable=False),
         sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("time_limit", sa.Double(), nullable=False),
         sa.Column("max_solutions", sa.Integer(), nullable=False),
         sa.Column("max_attempts", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("verdict", sa.Text(), nullable=True),
-        sa.Column("reason", sa.Text(), nullable=True),
-        sa.Column("error", sa.Text(), nullable=True),
-        sa.Column("method", sa.Text(), nullable=True),
+        sa.Column("state", WORDS, nullable=False),
+        sa.Column("verdict", WORDS, nullable=True),
+        sa.Column("reason", WORDS, nullable=True),
+        sa.Column("error", WORDS, nullable=True),
+        sa.Column("method", WORDS, nullable=True),
         sa.Column("notes", sa.Text(), nullable=False),
         sa.Column("solution_count", sa.BigInteger(), nullable=False),
         sa.Column("exhausted", sa.Boolean(), nullable=False),
@@ -156,9 +155,15 @@ def _create_tables() -> None:
     op.create_index("jobs_by_batch_state", "jobs", ["batch_id", "state", "id"])
     op.create_index("jobs_by_fingerprint", "jobs", ["fingerprint"])
     op.create_index(
+        "jobs_by_name",
+        "jobs",
+        ["problem", "verdict", "name", "id", "state", "batch_id"],
+        postgresql_include=["created_at"],
+    )
+    op.create_index(
         "jobs_by_time",
         "jobs",
-        ["problem", "verdict", "solver_seconds", "id", "state", "batch_id"],
+        ["problem", "verdict", "solver_seconds", "id", "state", "batch_id", "name"],
         postgresql_include=["created_at"],
     )
     op.create_index(
@@ -168,10 +173,18 @@ def _create_tables() -> None:
         postgresql_include=["created_at"],
     )
     op.create_table(
+        "name_blocks",
+        sa.Column("batch_id", ID, nullable=False),
+        sa.Column("first_id", ID, nullable=False),
+        sa.Column("names", WORDS, nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("batch_id", "first_id"),
+    )
+    op.create_table(
         "instances",
         sa.Column("job_id", ID, nullable=False),
-        sa.Column("host", sa.Text(), nullable=True),
-        sa.Column("version", sa.Text(), nullable=True),
+        sa.Column("host", WORDS, nullable=True),
+        sa.Column("version", WORDS, nullable=True),
         sa.Column("instance", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job_id"),
@@ -180,18 +193,18 @@ def _create_tables() -> None:
         "schedules",
         sa.Column("id", ID, nullable=False),
         sa.Column("job_id", ID, nullable=True),
-        sa.Column("problem", sa.Text(), nullable=False),
-        sa.Column("family", sa.Text(), nullable=True),
+        sa.Column("problem", WORDS, nullable=False),
+        sa.Column("family", WORDS, nullable=True),
         sa.Column("level", sa.Integer(), nullable=True),
         sa.Column("solver_seconds", sa.Double(), nullable=False),
-        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("summary", WORDS, nullable=False),
         sa.Column("score", sa.Text(), nullable=False),
         sa.Column("figures", sa.Text(), nullable=False),
         sa.Column("found_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("worker_id", ID, nullable=True),
-        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("method", WORDS, nullable=False),
         sa.Column("seed", sa.BigInteger(), nullable=True),
-        sa.Column("recipe", sa.Text(), nullable=True),
+        sa.Column("recipe", WORDS, nullable=True),
         sa.Column("solution", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="SET NULL"),
         sa.ForeignKeyConstraint(
@@ -207,12 +220,12 @@ def _create_tables() -> None:
         "solutions",
         sa.Column("id", ID, nullable=False),
         sa.Column("job_id", ID, nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("digest", WORDS, nullable=False),
         sa.Column("found_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("worker_id", ID, nullable=True),
-        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("method", WORDS, nullable=False),
         sa.Column("seed", sa.BigInteger(), nullable=True),
-        sa.Column("recipe", sa.Text(), nullable=True),
+        sa.Column("recipe", WORDS, nullable=True),
         sa.Column("solution", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
@@ -227,13 +240,13 @@ def _create_tables() -> None:
         sa.Column("id", ID, nullable=False),
         sa.Column("job_id", ID, nullable=False),
         sa.Column("batch_id", ID, nullable=False),
-        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("problem", WORDS, nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("due", sa.Double(), nullable=False),
-        sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("state", sa.Text(), nullable=False),
-        sa.Column("token", sa.Text(), nullable=True),
+        sa.Column("kind", WORDS, nullable=False),
+        sa.Column("state", WORDS, nullable=False),
+        sa.Column("token", WORDS, nullable=True),
         sa.Column("lease_ends", sa.Double(), nullable=True),
         sa.Column("worker_id", ID, nullable=True),
         sa.Column("pid", sa.Integer(), nullable=True),
@@ -252,7 +265,7 @@ def _create_tables() -> None:
         sa.Column("schedule_id", ID, nullable=False),
         sa.Column("round_number", sa.Integer(), nullable=False),
         sa.Column("group_number", sa.Integer(), nullable=False),
-        sa.Column("player", sa.Text(), nullable=False),
+        sa.Column("player", WORDS, nullable=False),
         sa.ForeignKeyConstraint(["schedule_id"], ["schedules.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("schedule_id", "round_number", "group_number", "player"),
     )
