@@ -32,6 +32,7 @@ log = logging.getLogger("solvefarm.kernels")
 
 _ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from (problems[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_entry_points: dict[object, object] = {}
 
 
 def kernel(function: F) -> F:
@@ -63,8 +64,13 @@ def direct(compiled: F) -> F:
 
     That skips the test of the arguments' types, which matters only to a call of microseconds.
     """
-    overloads = list(getattr(compiled, "overloads", {}).values())
-    return cast(F, overloads[0].entry_point) if len(overloads) == 1 else compiled
+    if compiled not in _entry_points:
+        overloads = getattr(compiled, "overloads", {})
+        if len(overloads) != 1:
+            return compiled
+        (only,) = overloads.values()  # Slow: it hashes the types of all the arguments.
+        _entry_points[compiled] = only.entry_point
+    return cast(F, _entry_points[compiled])
 
 
 def lean_kernel(function: F) -> F:
