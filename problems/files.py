@@ -13,6 +13,8 @@ from problems.errors import InputError
 from problems.options import Inputs, Option, Shape
 
 MAX_BYTES = 64 * 2**20
+_BUFFER = 8192
+"""Holds most puzzles. Asking for MAX_BYTES at once would set that much memory aside."""
 
 SOURCE_OPTIONS = (
     Option(
@@ -54,10 +56,10 @@ def sources(inputs: Inputs, endings: Collection[str]) -> Iterator[Source | Input
     for path in map(str, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if path == "-":
             yield _source("stdin", "standard input", sys.stdin.buffer.read(MAX_BYTES + 1))
-        elif os.path.isdir(path):
+        elif isinstance(source := _file(path), InputError) and os.path.isdir(path):
             yield from _folder(path, endings)
         else:
-            yield _file(path)
+            yield source
 
 
 def _folder(folder: str, endings: Collection[str]) -> Iterator[Source | InputError]:
@@ -84,9 +86,11 @@ def read_file(path: str) -> Source:
 
 def _file(path: str) -> Source | InputError:
     try:
-        with open(path, "rb") as file:
-            size = os.fstat(file.fileno()).st_size or MAX_BYTES
-            return _source(os.path.basename(path), path, file.read(min(size, MAX_BYTES) + 1))
+        with open(path, "rb", _BUFFER) as file:
+            data = file.read(_BUFFER)
+            if len(data) == _BUFFER:
+                data += file.read(MAX_BYTES)
+        return _source(os.path.basename(path), path, data)
     except (OSError, ValueError) as error:
         return InputError(f"{path}: {getattr(error, 'strerror', error)}")
 

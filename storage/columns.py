@@ -14,7 +14,7 @@ Id = BigInteger().with_variant(Integer, "sqlite")
 Words = Text().with_variant(Text(collation="C"), "postgresql")
 """Text that both databases order as Python does, whatever their locale."""
 
-_compact = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+_compact = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
 class Encoded(str):

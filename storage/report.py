@@ -28,7 +28,9 @@ class Report:
     traceback: str | None = None
 
 
-def checked(problem: Problem[Any], instance: Any, outcome: Outcome, kind: Kind | None) -> Report:
+def checked(
+    problem: Problem[Any], instance: Any, outcome: Outcome, kind: Kind | None, seconds: float = 0.0
+) -> Report:
     """Check what a unit of this kind handed back, or with no kind, what a plan did."""
     if kind is Kind.ATTEMPT and outcome.count:
         raise WrongAnswer("an attempt added to the count, which only branches may do")
@@ -43,13 +45,13 @@ def checked(problem: Problem[Any], instance: Any, outcome: Outcome, kind: Kind |
     if outcome.notes:
         encode(dict(outcome.notes))
     units = [Unit(unit.kind, encode(unit.payload)) for unit in outcome.units]
-    return Report(replace(outcome, units=units, solutions=()), solutions, rating)
+    return Report(replace(outcome, units=units, solutions=()), solutions, rating, seconds)
 
 
-def failed(error: BaseException) -> Report:
+def failed(error: BaseException, seconds: float = 0.0) -> Report:
     summary = f"{type(error).__name__}: {error}".splitlines()[0][:500]
     details = "".join(traceback.format_exception(error))[-20_000:]
-    return Report(failure=storable(summary), traceback=storable(details))
+    return Report(seconds=seconds, failure=storable(summary), traceback=storable(details))
 
 
 def digest(value: Json) -> str:

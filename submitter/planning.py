@@ -160,12 +160,11 @@ class Planner:
             outcome = problem.plan(draft.instance, search)
             if terms.strategy is Strategy.BRANCH:
                 outcome = _split(draft, search, outcome)
-            report = checked(problem, draft.instance, outcome, None)
+            return checked(problem, draft.instance, outcome, None, solver_time() - started)
         except InputError:
             raise
         except Exception as error:
-            report = failed(error)
-        return replace(report, seconds=solver_time() - started)
+            return failed(error, solver_time() - started)
 
 
 def _split(draft: Draft, search: Search, plan: Outcome) -> Outcome:

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from problems import registry
 from problems.clock import Clock, solver_time
@@ -123,14 +123,13 @@ class Run:
             instance = problem.load(unit.instance)
             outcome = problem.run(instance, unit.search, unit.unit, slice_)
             seconds = solver_time() - self._charged_until
-            report = checked(problem, instance, outcome, unit.unit.kind)
+            return checked(problem, instance, outcome, unit.unit.kind, seconds)
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
             if isinstance(error, SystemExit) and self._executor.stopping():
                 raise
-            seconds, report = solver_time() - self._charged_until, failed(error)
-        return replace(report, seconds=seconds)
+            return failed(error, solver_time() - self._charged_until)
 
     def _length(self, seconds_left: float) -> float:
         usual = slice_seconds(self._executor.processes)

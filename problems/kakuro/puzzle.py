@@ -8,6 +8,7 @@ given  a digit that the puzzle fills in
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,7 +20,8 @@ BLANK, BLACK, ACROSS, DOWN, BOTH = "_#>v+"
 WHITE = BLANK + "123456789"
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Cell:
     mark: str
     down: int | None = None
     across: int | None = None

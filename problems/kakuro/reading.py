@@ -47,7 +47,7 @@ _SEEN = {
     direction: bytes.maketrans(f"{WHITE}{mark}{BOTH}".encode(), b"w" * len(WHITE) + b"cc")
     for direction, mark in (("across", ACROSS), ("down", DOWN))
 }
-_FAULT = re.compile(b"c(?!w)|ww{%d}" % LONGEST_RUN)
+_EMPTY_CLUE, _LONG_RUN = re.compile(b"c(?!w)"), re.compile(b"w" * (LONGEST_RUN + 1))
 
 
 def read(inputs: Inputs) -> Iterator[Entry | InputError]:
@@ -167,9 +167,7 @@ def _without_idle_zeros(sheet: Sheet) -> list[list[Cell]]:
 
 
 def _fault(lines: bytes) -> re.Match[bytes] | None:
-    # Counting is several times quicker than the search, and nearly every grid is sound.
-    sound = lines.count(b"c") == lines.count(b"cw") and b"w" * (LONGEST_RUN + 1) not in lines
-    return None if sound else _FAULT.search(lines)
+    return _EMPTY_CLUE.search(lines) or _LONG_RUN.search(lines)
 
 
 def _explained(

@@ -83,10 +83,11 @@ class Sweep:
 
     def _cell(self, row: int, column: int, free: Area, cut: Area) -> Cell:
         """With its digit unless it is free, and without a clue whose run the cut severs."""
-        mark, down, across = cell = self._rows[row][column]
-        if mark in WHITE:
+        cell = self._rows[row][column]
+        if cell.mark in WHITE:
             is_free = row in free.rows and column in free.columns
             return cell if is_free else PLAIN[self._placed[row][column]]
+        down, across = cell.down, cell.across
         bottom, right = cut.rows.stop, cut.columns.stop
         if bottom < self._height and bottom - row <= LONGEST_RUN:
             below = (line[column] for line in self._placed[row + 1 : bottom + 1])
