@@ -47,6 +47,8 @@ class Verdict(StrEnum):
 class Kind(StrEnum):
     BRANCH = "branch"
     ATTEMPT = "attempt"
+    REPEAT = "repeat"
+    """Copies the answer of an earlier job. The farm makes and runs these; no problem sees one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +99,7 @@ class Search:
     """In a slice, the job's best-so-far. In a plan, the best of its family in the history."""
     notes: Mapping[str, Json] = field(default_factory=dict)
     hurried: bool = False
-    """In a plan: the submission is so large that building an answer is better left to a unit."""
+    """In a plan: the submission is so large that anything costly is better left to a unit."""
 
 
 @dataclass(frozen=True, slots=True)

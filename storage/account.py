@@ -16,6 +16,18 @@ def solutions_kept(goal: str, max_solutions: int) -> int:
     return {Goal.UNIQUE: 2, Goal.ALL: max_solutions}.get(Goal(goal), 1)
 
 
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """How an earlier job settled the same question."""
+
+    job_id: int
+    verdict: Verdict
+    reason: str | None
+    method: str | None
+    solution_count: int
+    exhausted: bool
+
+
 @dataclass(slots=True, eq=False, kw_only=True)
 class Account:
     """The columns of `JobRow`, which explains them."""
@@ -101,7 +113,13 @@ class Account:
             self.open_branches -= 1
         else:
             self.open_attempts -= 1
-            self.attempts_run += 1
+            self.attempts_run += kind is Kind.ATTEMPT
+
+    def follow(self, ruling: Ruling) -> None:
+        source = f"answered from job {ruling.job_id}"
+        self._settle(ruling.verdict, f"{ruling.reason} ({source})" if ruling.reason else source)
+        self.method = ruling.method
+        self.solution_count, self.exhausted = ruling.solution_count, ruling.exhausted
 
     def decide(self, impossible: bool, optimal: str | None) -> None:
         """End the job if what is known settles it, or if nothing is left to run."""

@@ -93,6 +93,9 @@ class Books:
             account.method = outcome.method or account.method
         improved = self._post_best(account, report)
         self._post_solutions(account, report)
+        if report.ruling:
+            account.follow(report.ruling)
+            return
         for unit in outcome.units:
             if unit.kind is Kind.ATTEMPT and account.has_attempts_enough:
                 continue

@@ -15,7 +15,6 @@ from storage.books import Books, chunks
 from storage.bulk import insert_rows
 from storage.columns import Encoded, Now
 from storage.database import Database, upsert
-from storage.precedents import Precedent
 from storage.report import Report
 from storage.states import State
 from storage.tables import BatchRow, InstanceRow
@@ -32,7 +31,6 @@ class NewJob:
     account: Account
     instance: Encoded
     plan: Report
-    precedent: Precedent | None = None
 
 
 def store(database: Database, batch: str, until: datetime | None, jobs: Sequence[NewJob]) -> None:
@@ -66,9 +64,7 @@ def _store_chunk(books: Books, batch_id: int, jobs: Sequence[NewJob]) -> None:
         account.batch_id = batch_id
         books.add(account)
         books.post(account, job.plan)
-        if job.precedent:
-            _follow(account, job.precedent)
-        elif not account.ended and (budget := account.overspent):
+        if not account.ended and (budget := account.overspent):
             account.stop(State.DONE, budget)
     books.save()
     rows = [(job.account.id, job.instance, *_submitter()) for job in jobs]
@@ -79,10 +75,3 @@ def _store_chunk(books: Books, batch_id: int, jobs: Sequence[NewJob]) -> None:
 @cache
 def _submitter() -> tuple[str, str]:
     return socket.gethostname(), version("solvefarm")
-
-
-def _follow(account: Account, earlier: Precedent) -> None:
-    source = f"answered from job {earlier.job_id}"
-    account.reason = f"{earlier.reason} ({source})" if earlier.reason else source
-    account.state, account.verdict, account.method = State.DONE, earlier.verdict, earlier.method
-    account.solution_count, account.exhausted = earlier.solution_count, earlier.exhausted

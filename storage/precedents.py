@@ -1,34 +1,47 @@
 """What earlier jobs already know about new ones."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import Text, func, select, type_coerce
 
-from problems.work import Answer, Json, Verdict
-from storage.account import UNSETTLED
+from problems.protocol import Problem
+from problems.work import Answer, Json, Outcome, Verdict
+from storage.account import UNSETTLED, Ruling
+from storage.columns import Encoded
 from storage.database import Database
+from storage.report import Report
 from storage.states import State
 from storage.tables import JobRow, ScheduleRow, SolutionRow
+
+_RULING = (JobRow.reason, JobRow.method, JobRow.solution_count, JobRow.exhausted)
+
+
+class Settled(NamedTuple):
+    job_id: int
+    is_a_schedule: bool
+    """Copying its answer is mostly a matter of storing placements, and fits in one slice."""
 
 
 @dataclass(frozen=True, slots=True)
 class Precedent:
-    """An earlier job that settled the same question."""
+    """A settled job with its answers, which were checked before they were stored."""
 
-    job_id: int
-    verdict: Verdict
-    reason: str | None
-    method: str | None
-    solution_count: int
-    exhausted: bool
+    ruling: Ruling
     notes: Mapping[str, Json]
-    solutions: Sequence[Answer]
+    solutions: Mapping[str, Answer]
+    """By digest, as text."""
     best: Answer | None
 
+    def repeated(self, problem: Problem[Any], instance: Any) -> Report:
+        rating = problem.rate(instance, self.best.solution) if self.best else None
+        outcome = Outcome(best=self.best, notes=self.notes)
+        return Report(outcome, self.solutions, rating, ruling=self.ruling)
 
-def settled(database: Database, fingerprints: Collection[str]) -> dict[tuple[str, str], Precedent]:
+
+def settled(database: Database, fingerprints: Collection[str]) -> dict[tuple[str, str], Settled]:
     """The first job that settled each question, by fingerprint and the strategy it was given."""
     firsts = (
         select(func.min(JobRow.id))
@@ -36,29 +49,43 @@ def settled(database: Database, fingerprints: Collection[str]) -> dict[tuple[str
         .where(JobRow.state == State.DONE, JobRow.verdict.not_in(UNSETTLED))
         .group_by(JobRow.fingerprint, JobRow.strategy)
     )
+    query = select(JobRow.fingerprint, JobRow.strategy, JobRow.id, JobRow.best_score, JobRow.stored)
     with database.reading() as connection:
-        ids = connection.scalars(firsts).all()
-        if not ids:
-            return {}
-        answers: dict[type, dict[int, list[Answer]]] = {}
-        for table in (SolutionRow, ScheduleRow):
-            columns = (table.job_id, table.solution, table.method, table.seed, table.recipe)
-            query = select(*columns).where(table.job_id.in_(ids)).order_by(table.id)
-            answers[table] = defaultdict(list)
-            for row in connection.execute(query):
-                answers[table][row.job_id].append(Answer(*row[1:]))
-        jobs = connection.execute(select(JobRow).where(JobRow.id.in_(ids))).all()
+        rows = connection.execute(query.where(JobRow.id.in_(firsts))).all()
     return {
-        (job.fingerprint, job.strategy): Precedent(
-            job.id,
-            Verdict(job.verdict),
-            job.reason,
-            job.method,
-            job.solution_count,
-            job.exhausted,
+        (fingerprint, strategy): Settled(job_id, best_score is not None and stored <= 2)
+        for fingerprint, strategy, job_id, best_score, stored in rows
+    }
+
+
+def recall(database: Database, ids: Collection[int]) -> dict[int, Precedent]:
+    """Those of these settled jobs that have not been pruned."""
+    if not ids:
+        return {}
+    found, kept = SolutionRow, ScheduleRow
+    all_solutions = (
+        select(found.job_id, found.digest, type_coerce(found.solution, Text))
+        .add_columns(found.method, found.seed, found.recipe)
+        .where(found.job_id.in_(ids))
+        .order_by(found.id)
+    )
+    latest = select(func.max(kept.id)).where(kept.job_id.in_(ids)).group_by(kept.job_id)
+    all_bests = select(kept.job_id, kept.solution, kept.method, kept.seed, kept.recipe)
+    all_jobs = select(JobRow.id, JobRow.verdict, JobRow.notes, *_RULING).where(JobRow.id.in_(ids))
+    solutions: dict[int, dict[str, Answer]] = defaultdict(dict)
+    with database.reading() as connection:
+        for row in connection.execute(all_solutions):
+            solutions[row[0]][row[1]] = Answer(Encoded(row[2]), *row[3:])
+        rows = connection.execute(all_bests.where(kept.id.in_(latest)))
+        bests = {row[0]: Answer(*row[1:]) for row in rows}
+        # Last, so that a job that is still there had all of its answers.
+        jobs = connection.execute(all_jobs).all()
+    return {
+        job.id: Precedent(
+            Ruling(job.id, Verdict(job.verdict), *job[3:]),
             job.notes,
-            solutions=answers[SolutionRow][job.id],
-            best=next(reversed(answers[ScheduleRow][job.id]), None),
+            solutions[job.id],
+            bests.get(job.id),
         )
         for job in jobs
     }

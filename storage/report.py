@@ -10,6 +10,7 @@ from typing import Any
 from problems.errors import WrongAnswer
 from problems.protocol import Problem
 from problems.work import Answer, Json, Kind, Outcome, Rating, Unit
+from storage.account import Ruling
 from storage.columns import Encoded, encode
 
 _sorted = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
@@ -26,6 +27,8 @@ class Report:
     failure: str | None = None
     """Why the job fails, in one line."""
     traceback: str | None = None
+    ruling: Ruling | None = None
+    """Set if all this comes from the history."""
 
 
 def checked(

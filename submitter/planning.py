@@ -1,6 +1,6 @@
 """Turns requests into jobs with their first units, ready to be stored."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 from operator import attrgetter
@@ -11,14 +11,14 @@ from problems.clock import solver_time
 from problems.errors import InputError
 from problems.options import Entry
 from problems.protocol import Problem
-from problems.work import Goal, Kind, Outcome, Search, Strategy
+from problems.work import Goal, Kind, Outcome, Search, Strategy, Unit
 from storage import precedents
 from storage.account import Account
 from storage.books import chunks
 from storage.columns import Encoded, encode
 from storage.database import Database
 from storage.intake import NewJob
-from storage.precedents import Precedent
+from storage.precedents import Precedent, Settled
 from storage.report import Report, checked, digest, failed
 from submitter.request import MAX_NAME, Request, Terms, terms_of
 
@@ -26,7 +26,8 @@ MAX_JOBS = 1_000_000
 TIME_LIMIT = 3600.0
 TIME_LIMIT_TO_OPTIMISE = 20.0
 MAX_PLANNED_PLACEMENTS = 300_000
-"""Once a submission's plans have built this much, workers build the rest of its answers."""
+MAX_PLANNING_SECONDS = 5.0
+"""Past either of these, a submission is *hurried*, and leaves what is costly to the workers."""
 FIRST_BRANCHES = 8
 """How far the strategy `branch` splits a job at once. Workers split it further as they need."""
 
@@ -121,35 +122,58 @@ class Planner:
         self._database, self._rejected = database, rejected
         self._best_of_family = lru_cache(256)(partial(precedents.best_of_family, database))
         self._warm: set[str] = set()
-        self._placements = 0
+        self._asked: set[str] = set()
+        self._found: dict[tuple[str, str], Settled] = {}
+        self._placements, self._seconds = 0, 0.0
 
     def plan(self, drafts: Iterable[Draft]) -> Iterator[NewJob]:
-        for chunk in chunks(drafts, 500):
-            for draft, earlier in zip(chunk, self._precedents(chunk), strict=True):
+        for chunk in chunks(drafts, 250):
+            earlier = list(self._settled(chunk))
+            wanted = {each.job_id for each in earlier if each and not self._puts_off(each)}
+            recalled = precedents.recall(self._database, wanted)
+            for draft, settled in zip(chunk, earlier, strict=True):
                 try:
-                    report = _repeated(draft, earlier) if earlier else self._first_units(draft)
+                    report = self._report(draft, settled, recalled)
                 except InputError as error:
                     self._rejected.append(_located(draft.request, error))
                     continue
                 self._placements += len(report.rating.placements) if report.rating else 0
-                # The report has its solutions as compact text, so let the lists go.
-                earlier = earlier and replace(earlier, solutions=(), best=None)
-                yield NewJob(draft.account, draft.encoded, report, earlier)
+                self._seconds += report.seconds
+                yield NewJob(draft.account, draft.encoded, report)
 
-    def _precedents(self, drafts: Sequence[Draft]) -> Iterator[Precedent | None]:
+    @property
+    def _hurried(self) -> bool:
+        return self._placements > MAX_PLANNED_PLACEMENTS or self._seconds > MAX_PLANNING_SECONDS
+
+    def _puts_off(self, settled: Settled) -> bool:
+        return settled.is_a_schedule and self._hurried
+
+    def _settled(self, drafts: Sequence[Draft]) -> Iterator[Settled | None]:
         """Someone who forces a strategy wants an answer that was found that way."""
         asked = {draft.account.fingerprint for draft in drafts if not draft.terms.fresh}
-        found = precedents.settled(self._database, asked)
+        # Asking reads every earlier job with the question, so a repeated one is asked once.
+        if new := asked - self._asked:
+            self._asked |= new
+            self._found |= precedents.settled(self._database, new)
+        found = self._found
         for draft in drafts:
             wanted = draft.terms.strategy
             strategies = Strategy if wanted is Strategy.AUTO else [wanted]
             keys = [] if draft.terms.fresh else [(draft.account.fingerprint, s) for s in strategies]
             yield next((found[key] for key in keys if key in found), None)
 
+    def _report(
+        self, draft: Draft, settled: Settled | None, recalled: Mapping[int, Precedent]
+    ) -> Report:
+        if settled and self._puts_off(settled):
+            return Report(Outcome(units=[Unit(Kind.REPEAT, settled.job_id)]))
+        if settled and (precedent := recalled.get(settled.job_id)):
+            return precedent.repeated(draft.problem, draft.instance)
+        return self._first_units(draft)
+
     def _first_units(self, draft: Draft) -> Report:
         problem, terms, account = draft.problem, draft.terms, draft.account
-        hurried = self._placements > MAX_PLANNED_PLACEMENTS
-        search = Search(terms.goal, terms.strategy, terms.seed, hurried=hurried)
+        search = Search(terms.goal, terms.strategy, terms.seed, hurried=self._hurried)
         if account.family and account.optimises and not terms.fresh:
             search = replace(search, best=self._best_of_family(problem.name, account.family))
         if terms.strategy is Strategy.BRANCH and problem.name not in self._warm:
@@ -181,8 +205,3 @@ def _split(draft: Draft, search: Search, plan: Outcome) -> Outcome:
         method=split.method or plan.method,
         notes={**plan.notes, **split.notes},
     )
-
-
-def _repeated(draft: Draft, earlier: Precedent) -> Report:
-    outcome = Outcome(solutions=earlier.solutions, best=earlier.best, notes=earlier.notes)
-    return checked(draft.problem, draft.instance, outcome, None)

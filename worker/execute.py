@@ -5,12 +5,13 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from problems import registry
 from problems.clock import Clock, solver_time
 from problems.errors import ServiceError
-from problems.work import Slice
-from storage import fleet
+from problems.work import Kind, Slice
+from storage import fleet, precedents
 from storage.claims import Claim, Claimant, Claimed
 from storage.database import Database, patiently
 from storage.ledger import Ledger
@@ -115,13 +116,18 @@ class Run:
         self._charged_until = solver_time()
 
     def report(self) -> Report:
-        unit = self._unit
+        unit, precedent = self._unit, self._precedent()
         solutions = min(unit.solutions, SOLUTIONS_PER_SLICE)
         slice_ = Slice(self._clock, solutions, unit.branches, unit.attempts, self._renew)
         try:
             problem = registry.named(unit.problem)
             instance = problem.load(unit.instance)
-            outcome = problem.run(instance, unit.search, unit.unit, slice_)
+            if precedent:
+                return precedent.repeated(problem, instance)
+            if unit.unit.kind is Kind.REPEAT:  # The earlier job has been pruned meanwhile.
+                outcome = problem.plan(instance, unit.search)
+            else:
+                outcome = problem.run(instance, unit.search, unit.unit, slice_)
             seconds = solver_time() - self._charged_until
             return checked(problem, instance, outcome, unit.unit.kind, seconds)
         except MemoryError:
@@ -130,6 +136,13 @@ class Run:
             if isinstance(error, SystemExit) and self._executor.stopping():
                 raise
             return failed(error, solver_time() - self._charged_until)
+
+    def _precedent(self) -> precedents.Precedent | None:
+        unit, executor = self._unit.unit, self._executor
+        if unit.kind is not Kind.REPEAT:
+            return None
+        recall = partial(precedents.recall, executor.database, [unit.payload])
+        return patiently(recall, executor.stopping).get(unit.payload)
 
     def _length(self, seconds_left: float) -> float:
         usual = slice_seconds(self._executor.processes)

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Generic, ParamSpec, Protocol, TypeVar
 
@@ -87,21 +87,24 @@ class ModelProblem(Problem[Instance], Generic[P, ModelT]):
         return Instance(instance["name"], instance["code"], lambda: build(**deepcopy(arguments)))
 
     def plan(self, instance: Instance, search: Search) -> Outcome:
+        outcome = Outcome(units=[slices.first_unit(search)])
+        if search.hurried:  # The job's one unit is the first to build its model, and notes it.
+            return outcome
         try:
             with _no_exit():
-                notes = {"model": _digest(instance.model)}
+                return replace(outcome, notes=self._noted(instance, {}))
         except InputError as error:
             raise InputError(f"{self.name} {instance.name}: {error}") from error
-        return Outcome(units=[slices.first_unit(search)], notes=notes)
 
     def split(self, instance: Instance, search: Search, branch: Unit, parts: int) -> Outcome:
         with _no_exit():
-            model = self._same_model(instance, search.notes)
-            return slices.split(model, search, branch.payload, parts)
+            notes = self._noted(instance, search.notes)
+            return replace(slices.split(instance.model, search, branch.payload, parts), notes=notes)
 
     def run(self, instance: Instance, search: Search, unit: Unit, slice_: Slice) -> Outcome:
         run = slices.run_branch if unit.kind is Kind.BRANCH else slices.run_attempt
-        return run(self._same_model(instance, search.notes), search, unit.payload, slice_)
+        notes = self._noted(instance, search.notes)
+        return replace(run(instance.model, search, unit.payload, slice_), notes=notes)
 
     def check(self, instance: Instance, solution: Json) -> None:
         with _no_exit():
@@ -130,19 +133,23 @@ class ModelProblem(Problem[Instance], Generic[P, ModelT]):
         except Exception:
             say(traceback.format_exc().rstrip())
 
-    def _same_model(self, instance: Instance, notes: Mapping[str, Json]) -> Model[Any]:
-        """A replay sees only its own path, and other code or data may differ anywhere below."""
+    def _noted(self, instance: Instance, notes: Mapping[str, Json]) -> dict[str, Json]:
+        """The job's notes on its model, or Diverged if those that it has describe another.
+
+        A replay sees only its own path, and other code or data may differ anywhere below.
+        """
         if instance.code != self._code:
             raise Diverged(
                 f"this process has another version of {self.name} than the job was submitted with. "
                 "Give every machine the same files, and restart its workers"
             )
-        if _digest(instance.model) != notes["model"]:
+        digest = _digest(instance.model)
+        if digest != notes.get("model", digest):
             raise Diverged(
                 f"{self.name} built a different model here than when the job was submitted. "
                 "It must use nothing that differs between processes, like a file or a set's order"
             )
-        return instance.model
+        return {"model": digest}
 
 
 class _Decorator(Protocol):

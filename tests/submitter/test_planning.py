@@ -3,7 +3,7 @@
 import pytest
 
 from solvefarm import InputError, Request
-from storage import intake
+from storage import intake, pruning
 from submitter import planning
 
 
@@ -56,6 +56,36 @@ def test_a_huge_sweep_leaves_its_constructions_to_the_workers(hands, monkeypatch
     monkeypatch.setattr(planning, "MAX_PLANNED_PLACEMENTS", 50)
     submission = hands.farm.submit("golfer", groups=5, size=5, rounds="3..4")
     assert [job.state for job in hands.farm.results(submission)] == ["done", "queued"]
+
+
+def test_a_huge_sweep_leaves_copying_schedules_to_the_workers(hands, monkeypatch):
+    sweep = {"groups": 5, "size": 5, "rounds": "3..5", "attempts": 1}
+    earlier = list(hands.farm.results(hands.farm.submit("golfer", batch="old", **sweep)))
+    monkeypatch.setattr(planning, "MAX_PLANNED_PLACEMENTS", 50)
+    again = hands.farm.submit("golfer", **sweep)
+    assert [job.state for job in hands.farm.results(again)] == ["done", "queued", "queued"]
+    for old, new in zip(earlier, hands.farm.wait(again, workers=1), strict=True):
+        assert (new.verdict, new.solutions, new.best) == ("solved", old.solutions, old.best)
+        assert new.reason == f"answered from job {old.id}"
+
+
+def test_a_job_whose_precedent_is_pruned_while_it_waits_is_solved_afresh(hands, monkeypatch):
+    sweep = {"groups": 5, "size": 5, "rounds": "3..4", "attempts": 1}
+    hands.farm.submit("golfer", **sweep)
+    monkeypatch.setattr(planning, "MAX_PLANNED_PLACEMENTS", 50)
+    again = hands.farm.submit("golfer", **sweep)
+    assert len(pruning.prune(hands.database, pruning.finished_batches(hands.database, None, None)))
+    job = hands.farm.wait(again, workers=1)[1]
+    assert (job.verdict, job.reason, len(job.solutions[0])) == ("solved", None, 4)
+
+
+def test_slow_plans_leave_building_models_to_the_workers(hands, monkeypatch):
+    monkeypatch.setattr(planning, "MAX_PLANNING_SECONDS", 0)
+    submission = hands.farm.submit("magic-series", length="4..6", goal="count")
+    assert [bool(job.notes) for job in hands.farm.results(submission)] == [True, False, False]
+    jobs = hands.farm.wait(submission, workers=1)
+    assert [job.solution_count for job in jobs] == [2, 1, 0]
+    assert all(job.notes["model"] for job in jobs)
 
 
 def test_good_requests_go_in_beside_bad_ones(hands):
