@@ -2,7 +2,8 @@
 
     python -m benchmarks.throughput FOLDER_OF_KAKURO
 
-The folder's puzzles are repeated, with --fresh, to make up each batch.
+The folder's puzzles are repeated, with --fresh, to make up each batch. Last come golfer jobs and
+magic series, which are only submitted.
 """
 
 import argparse
@@ -21,13 +22,12 @@ from tests.services import PostgresServer, RedisServer
 PROCESSES = 2
 
 
-def submit(commands, puzzles, jobs, folder):
+def submit(commands, folder, rows, *options):
     """Returns the seconds and the megabytes that the command took."""
     listing = folder / "jobs.csv"
-    rows = (f"kakuro,{path}" for path in islice(cycle(puzzles), jobs))
-    listing.write_text("\n".join(["problem,file", *rows]))
+    listing.write_text("\n".join(rows))
     started = time.perf_counter()
-    process = commands.start("submit", "batch", listing, "--fresh", "--batch", f"b{jobs}")
+    process = commands.start("submit", "batch", listing, *options)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
     assert status == 0, process.log
@@ -36,8 +36,9 @@ def submit(commands, puzzles, jobs, folder):
 
 def run_batch(commands, puzzles, jobs, folder):
     """Submit to a worker that is ready, and time it all until the last job has ended."""
+    rows = ["problem,file", *(f"kakuro,{path}" for path in islice(cycle(puzzles), jobs))]
     started = time.perf_counter()
-    submitting = submit(commands, puzzles, jobs, folder)
+    submitting = submit(commands, folder, rows, "--fresh", "--batch", f"b{jobs}")
     with Farm(commands.db, commands.broker) as farm:
         farm.wait(f"b{jobs}")
         elapsed = time.perf_counter() - started
@@ -70,6 +71,17 @@ def measure(targets, name, commands, puzzles, sizes, folder):
     targets.at_least(f"{name}: worker time inside solvers, long jobs", share, 0.95, "{:.1%}")
 
 
+def submit_other_kinds(targets, name, commands, jobs, folder):
+    sizes = (f"golfer,{5 + n % 10},{3 + n % 3},{3 + n % 7}" for n in range(jobs))
+    golfer = ["problem,groups,size,rounds", *sizes]
+    series = ["problem,length", *(f"magic-series,{4 + n % 500}" for n in range(jobs))]
+    kinds = {"golfer jobs": golfer, "golfer jobs again": golfer, "magic series": series}
+    for kind, rows in kinds.items():
+        seconds, megabytes = submit(commands, folder, rows)
+        targets.at_most(f"{name}: submitting {jobs:,} {kind}", seconds, 30, "{:.1f} s")
+        targets.at_most(f"{name}: its memory", megabytes, 500, "{:.0f} MB")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("puzzles", type=Path)
@@ -86,6 +98,8 @@ def main():
         for name in [options.only] if options.only else urls:
             with Commands(urls[name], broker.url) as commands:
                 measure(targets, name, commands, puzzles, options.sizes, Path(folder))
+            with Commands(urls[name], broker.url) as commands:
+                submit_other_kinds(targets, name, commands, options.sizes[1], Path(folder))
     return targets.missed
 
 

@@ -54,8 +54,8 @@ class Waiter:
         return True
 
     def _survey(self) -> None:
-        # With no worker alive, nobody else would notice a deadline.
-        control.end_overdue(self._database)
+        if not self._pool:  # With no worker alive, nobody else would notice a deadline.
+            control.end_overdue(self._database)
         needs = overview.needs(self._database, self._scope)
         self._why_waiting = overview.unserved(self._database, self._scope, needs)
         if self._processes and (self._eager or self._why_waiting):

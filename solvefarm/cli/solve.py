@@ -26,6 +26,7 @@ from submitter.request import Request
 
 if TYPE_CHECKING:
     from solvefarm.farm import Farm, Submission, Target
+    from storage.history import Job
 
 Requests = Sequence[Request | InputError]
 
@@ -71,7 +72,7 @@ def _solve(
     try:
         if trace:
             answers.trace(farm.results(submission))
-        _watch(farm, submission, None, workers)
+        jobs = _watch(farm, submission, len(submission.job_ids), None, workers)
     except KeyboardInterrupt:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         paused = farm.pause(submission)
@@ -81,7 +82,7 @@ def _solve(
         say(f"Paused {counted(paused, 'job')}.")
         say(f"To go on: solvefarm resume {name} && solvefarm wait {name}")
         return Exit.INTERRUPTED
-    code = answers.present(farm.results(submission), as_json, output, len(submission.rejected))
+    code = answers.present(jobs, as_json, output, len(submission.rejected))
     return Exit.BAD_INPUT if submission.rejected else code
 
 
@@ -137,11 +138,13 @@ def _dry_run(requests: Requests, as_json: bool) -> int:
     return Exit.BAD_INPUT if rejected else Exit.ANSWERED
 
 
-def _watch(farm: "Farm", target: "Target", timeout: str | None, workers: int | None) -> None:
+def _watch(
+    farm: "Farm", target: "Target", count: int, timeout: str | None, workers: int | None
+) -> Sequence["Job"]:
     from solvefarm.cli.progress import ProgressLine
 
-    with ProgressLine(len(farm.results(target))) as line:
-        farm.wait(target, timeout=timeout, workers=workers, on_progress=line.update)
+    with ProgressLine(count) as line:
+        return farm.wait(target, timeout=timeout, workers=workers, on_progress=line.update)
 
 
 @click.command()
@@ -161,13 +164,15 @@ def wait(
     from solvefarm.cli import answers, files
 
     farm, target = open_farm(), target_of(batch)
+    jobs = farm.results(target)
     if output:
-        files.check_writable(output, {job.problem for job in farm.results(target)[:1]})
+        files.check_writable(output, {job.problem for job in jobs[:1]})
     try:
-        _watch(farm, target, timeout, workers)
+        jobs = _watch(farm, target, len(jobs), timeout, workers)
     except TimeoutError as error:
         say(f"{batch} is {error}.")
-    return answers.present(farm.results(target), as_json, output)
+        jobs = farm.results(target)
+    return answers.present(jobs, as_json, output)
 
 
 COMMANDS = (
