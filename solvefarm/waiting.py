@@ -14,6 +14,7 @@ from worker.local import LocalPool
 
 _SURVEY_SECONDS = 2.0
 _PROGRESS_SECONDS = 0.25
+_LONGEST_PAUSE = 0.5
 
 
 class Waiter:
@@ -32,11 +33,12 @@ class Waiter:
     def wait(self, timeout: float, on_progress: Callable[[Progress], None] | None) -> bool:
         """Returns False if the time ran out first."""
         started = time.monotonic()
+        longest = _PROGRESS_SECONDS if on_progress else _LONGEST_PAUSE
         with self._cleanup:
             while patiently(lambda: self._look(on_progress), lambda: _since(started) > timeout):
                 if _since(started) > timeout:
                     return False
-                time.sleep(min(0.25, 0.005 + _since(started) / 20))
+                time.sleep(min(longest, 0.005 + _since(started) / 20))
             if self._pool:
                 self._pool.drain_seconds = 0.0  # Whatever still runs belongs to a job that is over.
         return True
@@ -45,7 +47,11 @@ class Waiter:
         if not overview.is_open(self._database, self._scope):
             return False
         if _since(self._surveyed_at) > _SURVEY_SECONDS:
-            self._survey()
+            if not self._pool:  # With no worker alive, nobody else would notice a deadline.
+                control.end_overdue(self._database)
+            if self._processes or on_progress:
+                self._survey()
+            self._surveyed_at = time.monotonic()
         if self._pool:
             self._pool.tend()
         if on_progress and _since(self._reported_at) > _PROGRESS_SECONDS:
@@ -54,8 +60,7 @@ class Waiter:
         return True
 
     def _survey(self) -> None:
-        if not self._pool:  # With no worker alive, nobody else would notice a deadline.
-            control.end_overdue(self._database)
+        """Find out why the jobs wait, and start a pool if that helps."""
         needs = overview.needs(self._database, self._scope)
         self._why_waiting = overview.unserved(self._database, self._scope, needs)
         if self._processes and (self._eager or self._why_waiting):
@@ -65,7 +70,6 @@ class Waiter:
                 self._cleanup.close()
                 pool = LocalPool(self._database, self._processes, runnable, self._scope, 3.0)
                 self._pool, self._why_waiting = self._cleanup.enter_context(pool), None
-        self._surveyed_at = time.monotonic()
 
 
 def _since(moment: float) -> float:

@@ -22,6 +22,9 @@ log = logging.getLogger("solvefarm.worker")
 
 _RATE_SECONDS = 10.0
 """Throughput is averaged over about this long."""
+_LONGEST_PAUSE = 3.0
+"""Seconds between rounds of chores, at most."""
+_BUSY = 0.75
 
 
 class Upkeep:
@@ -44,7 +47,10 @@ class Upkeep:
         self._effort, self._rates = (0, 0.0), (0.0, 0.0)
 
     def due(self) -> bool:
-        return time.monotonic() - self._done_at >= min(3.0, slice_seconds(self.fleet_size))
+        """A busy worker does them less often: they take its solvers' cores, and the work that
+        they find would have to wait."""
+        pause = _LONGEST_PAUSE if self._busy > _BUSY else slice_seconds(self.fleet_size)
+        return time.monotonic() - self._done_at >= min(pause, _LONGEST_PAUSE)
 
     def do_chores(self, living_pids: Callable[[], Collection[int]]) -> None:
         self._beat()
@@ -65,6 +71,11 @@ class Upkeep:
             self._ledger.release_own()
             fleet.leave(self.database, self.post.worker_id)
 
+    @property
+    def _busy(self) -> float:
+        """The share of the processes' recent time that was spent in solvers."""
+        return min(1.0, self._rates[1] / self.processes)
+
     def _beat(self) -> None:
         now = time.monotonic()
         elapsed, self._done_at = now - self._done_at, now
@@ -76,7 +87,7 @@ class Upkeep:
             for rate, total, earlier in zip(self._rates, effort, self._effort, strict=True)
         )
         self._effort, self._rates = effort, (slices, seconds)
-        fleet.beat(self.database, self.post.worker_id, slices, min(1.0, seconds / self.processes))
+        fleet.beat(self.database, self.post.worker_id, slices, self._busy)
 
 
 def _refuse_newer_units(database: Database, versions: dict[str, int]) -> None:
