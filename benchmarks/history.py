@@ -59,19 +59,30 @@ def main():
         print(f"{options.jobs:,} jobs, half of them in one batch. A page is the median of 5.\n")
         targets = Targets()
         for label, url in urls.items():
-            time_pages(targets, label, url)
+            time_pages(targets, label, url, PAGES)
         if not options.no_exports:
             weigh_exports(targets, urls, folder)
+        waiting = options.jobs // 2
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(partial(submit, waiting), urls.values()))
+        for label, url in urls.items():
+            time_pages(targets, label, url, {f"front page, {waiting:,} more jobs waiting": "/"})
     sys.exit(targets.missed)
 
 
-def time_pages(targets, label, url):
+def submit(jobs, url):
+    with Commands(url) as commands, tempfile.NamedTemporaryFile("w", suffix=".csv") as listing:
+        print("problem,length", *["magic-series,9"] * jobs, sep="\n", file=listing, flush=True)
+        commands.run("submit", "batch", listing.name, "--fresh", timeout=900).check_returncode()
+
+
+def time_pages(targets, label, url, pages):
     with Commands(url, SOLVEFARM_TOKEN="") as commands:
         server = commands.start("serve", "--port", 0, "--workers", 0)
         server.wait_for("Serving on")
         address = re.search(r"http://\S+", server.log)[0]
         with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-            for name, path in PAGES.items():
+            for name, path in pages.items():
                 taken = statistics.median(milliseconds(client, path) for _ in range(5))
                 targets.at_most(f"{label}: {name}", taken, MILLISECONDS, "{:.0f} ms")
 

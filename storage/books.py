@@ -215,6 +215,7 @@ class Books:
             change = changes[job.batch_id]
             change.standings[standing(job.state, job.verdict)] += 1
             change.seconds += job.solver_seconds
+            change.backlog[job.problem, job.version] += _backlog(job) - _backlog(before)
             if before:
                 change.standings[standing(before.state, before.verdict)] -= 1
                 change.seconds -= before.solver_seconds
@@ -224,6 +225,10 @@ class Books:
 
 def unit_state_for(job: Account) -> UnitState:
     return UnitState.WAITING if job.state in OPEN and not job.overspent else UnitState.HELD
+
+
+def _backlog(job: Account | None) -> int:
+    return job.open_units if job and job.state in OPEN else 0
 
 
 def _unit_row(job: Account, unit: Unit, due: float) -> tuple[Any, ...]:

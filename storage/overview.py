@@ -1,7 +1,8 @@
 """How far batches have come, and why their work is waiting."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,16 +13,15 @@ from storage.database import Database
 from storage.fleet import Worker
 from storage.scope import Scope
 from storage.states import OPEN, STANDINGS, UnitState
-from storage.tables import BatchRow, JobRow, ScheduleRow, UnitRow
+from storage.tables import BacklogRow, BatchRow, JobRow, ScheduleRow, UnitRow
 
 _MOST_OPEN_BATCHES = 100
-_TOP_PRIORITY = select(
-    func.max(
-        select(func.max(UnitRow.priority))
-        .where(UnitRow.batch_id == BatchRow.id, UnitRow.state == UnitState.WAITING)
-        .scalar_subquery()
-    )
-).where(BatchRow.open_jobs > 0)
+_PRIORITY = (
+    select(func.max(UnitRow.priority))
+    .where(UnitRow.batch_id == BatchRow.id, UnitRow.state == UnitState.WAITING)
+    .scalar_subquery()
+)
+_TOP_PRIORITY = select(func.max(_PRIORITY)).where(BatchRow.open_jobs > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,51 +57,55 @@ class Progress:
     """Set when no living worker can run them."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Pile:
-    """Units of one batch that have the same state and need the same of a worker."""
+@dataclass(slots=True)
+class _Load:
+    """The unfinished units of one batch."""
 
-    batch_id: int
-    state: str
-    problem: str
-    version: int
-    priority: int
-    units: int
+    running: int = 0
+    waiting: Counter[tuple[str, int]] = field(default_factory=Counter)
+    """By problem and version."""
 
 
 def status(database: Database, batch_id: int | None = None, recent: int = 10) -> Status:
     """One batch, or the open batches and the `recent` latest. Newest first."""
-    latest = select(BatchRow).order_by(BatchRow.id.desc())
+    latest = select(BatchRow, _PRIORITY.label("priority")).order_by(BatchRow.id.desc())
     queries = [latest.limit(recent), latest.where(BatchRow.open_jobs > 0).limit(_MOST_OPEN_BATCHES)]
     if batch_id is not None:
         queries = [latest.where(BatchRow.id == batch_id)]
     workers = fleet.workers(database)
     with database.reading() as connection:
         rows = {row.id: row for query in queries for row in connection.execute(query)}
-        piles = _piles(connection, [row.id for row in rows.values() if row.open_jobs])
+        loads = _loads(connection, [row.id for row in rows.values() if row.open_jobs])
         top = connection.scalar(_TOP_PRIORITY) or 0
-    return Status([_batch(rows[key], piles, top, workers) for key in sorted(rows)[::-1]], workers)
+    batches = [_batch(rows[key], loads[key], top, workers) for key in sorted(rows, reverse=True)]
+    return Status(batches, workers)
 
 
-def _piles(connection: Connection, batch_ids: Sequence[int]) -> list[_Pile]:
-    keys = (UnitRow.batch_id, UnitRow.state, UnitRow.problem, UnitRow.version)
-    query = (
-        select(*keys, func.max(UnitRow.priority), func.count())
-        .where(UnitRow.batch_id.in_(batch_ids))
-        .where(UnitRow.state.in_([UnitState.WAITING, UnitState.RUNNING]))
+def _loads(connection: Connection, batch_ids: Sequence[int]) -> defaultdict[int, _Load]:
+    """What waits is the backlog less what runs, so only the running units are counted."""
+    loads: defaultdict[int, _Load] = defaultdict(_Load)
+    for row in connection.execute(select(BacklogRow).where(BacklogRow.batch_id.in_(batch_ids))):
+        loads[row.batch_id].waiting[row.problem, row.version] = row.units
+    keys = (UnitRow.batch_id, UnitRow.problem, UnitRow.version, JobRow.state)
+    running = (
+        select(*keys, func.count())
+        .join(JobRow, JobRow.id == UnitRow.job_id)
+        .where(UnitRow.batch_id.in_(batch_ids), UnitRow.state == UnitState.RUNNING)
         .group_by(*keys)
     )
-    return [_Pile(*row) for row in connection.execute(query)] if batch_ids else []
+    for batch_id, problem, version, job_state, units in connection.execute(running):
+        loads[batch_id].running += units
+        if job_state in OPEN:
+            loads[batch_id].waiting -= Counter({(problem, version): units})
+    return loads
 
 
-def _batch(row: Row[Any], piles: Sequence[_Pile], top: int, workers: Sequence[Worker]) -> Batch:
+def _batch(row: Row[Any, Any], load: _Load, top: int, workers: Sequence[Worker]) -> Batch:
     tally = {each: count for each in STANDINGS if (count := getattr(row, f"{each}_jobs"))}
-    own = [pile for pile in piles if pile.batch_id == row.id]
-    waiting = [pile for pile in own if pile.state == UnitState.WAITING]
-    running = sum(pile.units for pile in own if pile.state == UnitState.RUNNING)
-    why = _unserved(row.name, {pile.problem: pile.version for pile in waiting}, workers)
-    if waiting and not why and not running:
-        outranked = top > max(pile.priority for pile in waiting)
+    needed = dict(sorted(need for need, units in load.waiting.items() if units))
+    why = _unserved(row.name, needed, workers)
+    if row.priority is not None and not why and not load.running:
+        outranked = top > row.priority
         why = "work of a higher priority goes first" if outranked else "waiting for a free process"
     elif row.paused_jobs and not row.open_jobs:
         why = "paused; `solvefarm resume` continues it"
@@ -112,8 +116,8 @@ def _batch(row: Row[Any], piles: Sequence[_Pile], top: int, workers: Sequence[Wo
         jobs=sum(tally.values()),
         tally=tally,
         solver_seconds=row.solver_seconds,
-        units_running=running,
-        units_waiting=sum(pile.units for pile in waiting),
+        units_running=load.running,
+        units_waiting=load.waiting.total(),
         why_waiting=why,
     )
 

@@ -176,6 +176,19 @@ class UnitRow(Base):
     payload: Mapped[Document]
 
 
+class BacklogRow(Base):
+    """How many units a batch's open jobs have, so that `status` need not count a million rows."""
+
+    __tablename__ = "backlogs"
+
+    batch_id: Mapped[int] = mapped_column(
+        Id, ForeignKey("batches.id", ondelete="CASCADE"), primary_key=True
+    )
+    problem: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True)
+    units: Mapped[Large]
+
+
 class WorkerRow(Base):
     __tablename__ = "workers"
     __table_args__ = (Index("workers_by_seen", "seen_at"), NEVER_REUSE_IDS)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, case, update
 from storage.columns import Now
 from storage.database import upsert
 from storage.states import STANDINGS
-from storage.tables import BatchRow, EffortRow
+from storage.tables import BacklogRow, Base, BatchRow, EffortRow
 
 MAX_LEAD = 30.0
 
@@ -21,6 +21,8 @@ class BatchChange:
     standings: Counter[str]
     seconds: float = 0.0
     slices: int = 0
+    backlog: Counter[tuple[str, int]] = field(default_factory=Counter)
+    """Units of open jobs, by problem and version."""
 
 
 # A virtual clock. Using the whole fleet for a second puts a batch's turn a second ahead of now.
@@ -45,14 +47,13 @@ _UPDATE_BATCH = (
 
 
 @cache
-def _add_effort(dialect: str) -> Any:
-    statement = upsert(dialect, EffortRow)
+def _add_to(dialect: str, table: type[Base]) -> Any:
+    """Inserts a row of totals, or adds to the one that has its key."""
+    statement, columns = upsert(dialect, table), table.__table__.columns
+    totals = [each for each in columns if not each.primary_key]
     return statement.on_conflict_do_update(
-        index_elements=["batch_id", "worker_id"],
-        set_={
-            "slices": EffortRow.slices + statement.excluded.slices,
-            "solver_seconds": EffortRow.solver_seconds + statement.excluded.solver_seconds,
-        },
+        index_elements=[each for each in columns if each.primary_key],
+        set_={each.name: each + statement.excluded[each.name] for each in totals},
     )
 
 
@@ -62,6 +63,7 @@ def record_changes(
     worker_id: int | None,
     processes: int,
 ) -> None:
+    dialect = connection.dialect.name
     for batch_id, change in sorted(changes.items()):
         share = change.seconds / processes if worker_id else 0.0
         totals = {"batch": batch_id, "seconds": change.seconds, "share": share}
@@ -69,6 +71,10 @@ def record_changes(
         if worker_id and change.slices:
             effort = {"slices": change.slices, "solver_seconds": change.seconds}
             connection.execute(
-                _add_effort(connection.dialect.name),
+                _add_to(dialect, EffortRow),
                 {"batch_id": batch_id, "worker_id": worker_id, **effort},
             )
+        for (problem, version), units in change.backlog.items():
+            if units:
+                key = {"batch_id": batch_id, "problem": problem, "version": version}
+                connection.execute(_add_to(dialect, BacklogRow), {**key, "units": units})

@@ -68,6 +68,11 @@ class Hands:
             ((units,),) = self.sql("SELECT count(*) FROM units WHERE job_id = :id", id=job_id)
             kept = state != "cancelled" and verdict in (None, "undecided", "feasible")
             assert units == (branches + attempts if kept else 0)
+        backlogs = self.sql("SELECT batch_id, units FROM backlogs WHERE units != 0 ORDER BY 1")
+        assert backlogs == self.sql(
+            """SELECT jobs.batch_id, count(*) FROM units JOIN jobs ON jobs.id = job_id
+            WHERE jobs.state IN ('queued', 'running') GROUP BY 1 ORDER BY 1"""
+        )
         for batch in self.farm.status().batches:
             tally = {}
             for job in self.farm.jobs(batch=batch.name):

@@ -77,6 +77,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return f"{seconds * 1000:.2f} ms"
     if seconds < 1:
         return f"{seconds * 1000:.1f} ms"
     if seconds < 120:

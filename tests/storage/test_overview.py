@@ -10,7 +10,8 @@ def why_waiting(hands, batch):
 def test_status_says_why_work_is_waiting(hands):
     hands.submit(batch="b")
     assert why_waiting(hands, "b") == "waiting for a free process"
-    hands.sql("UPDATE units SET version = 2")
+    for table in ("jobs", "units", "backlogs"):
+        hands.sql(f"UPDATE {table} SET version = 2")
     assert why_waiting(hands, "b") == "no worker is new enough for these toy jobs"
     hands.sql("""UPDATE workers SET problems = '{"other": 1}'""")
     assert why_waiting(hands, "b") == "no worker has the problem toy"
@@ -24,6 +25,28 @@ def test_status_of_one_batch_knows_that_another_outranks_it(hands):
     hands.submit(batch="low")
     hands.submit(batch="high", priority=1)
     assert why_waiting(hands, "low") == "work of a higher priority goes first"
+
+
+def test_status_follows_units_through_claims_splits_and_pauses(hands):
+    def units():
+        hands.assert_books_balance()
+        batch = hands.farm.status("b").batches[0]
+        return batch.units_running, batch.units_waiting
+
+    first, second = (hands.submit(batch="b", goal="count") for _ in range(2))
+    assert units() == (0, 2)
+    claim = hands.claim()
+    assert units() == (1, 1)
+    hands.farm.pause(first)
+    assert units() == (1, 1)
+    hands.commit(claim, branches=5)
+    assert units() == (0, 1)
+    hands.farm.resume(first)
+    assert units() == (0, 6)
+    hands.farm.cancel(second)
+    assert units() == (0, 5)
+    hands.run_everything()
+    assert units() == (0, 0)
 
 
 def test_a_silent_worker_is_listed_but_not_counted(hands):

@@ -108,6 +108,15 @@ def _create_tables() -> None:
     )
     op.create_index("efforts_by_worker", "efforts", ["worker_id"])
     op.create_table(
+        "backlogs",
+        sa.Column("batch_id", ID, nullable=False),
+        sa.Column("problem", WORDS, nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("units", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("batch_id", "problem", "version"),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", ID, nullable=False),
         sa.Column("batch_id", ID, nullable=False),
