@@ -59,6 +59,8 @@ def share_in_solvers(commands, seconds=60):
 
 def measure(targets, name, commands, puzzles, sizes, folder):
     commands.worker("--problem", "kakuro", "--problem", "golfer", processes=PROCESSES)
+    inside = f"{name}: worker time inside solvers, long jobs"
+    targets.at_least(inside, share_in_solvers(commands), 0.95, "{:.1%}")
     small, large = sizes
     first, *_ = run_batch(commands, puzzles, small, folder)
     targets.at_least(f"{name}: {small:,} jobs, submit to end", small / first, 500, "{:,.0f} jobs/s")
@@ -67,8 +69,8 @@ def measure(targets, name, commands, puzzles, sizes, folder):
     targets.at_most(f"{name}: its memory", megabytes, 500, "{:.0f} MB")
     growth = (second / large) / (first / small)
     targets.at_most(f"{name}: time per job, {large:,} against {small:,}", growth, 1.5, "{:.2f}×")
-    share = share_in_solvers(commands)
-    targets.at_least(f"{name}: worker time inside solvers, long jobs", share, 0.95, "{:.1%}")
+    # PostgreSQL spends this minute vacuuming after the large batch, on the workers' cores.
+    targets.at_least(f"{inside}, straight after that", share_in_solvers(commands), 0.95, "{:.1%}")
 
 
 def submit_other_kinds(targets, name, commands, jobs, folder):
