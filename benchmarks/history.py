@@ -10,11 +10,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import httpx
 import psutil
 
 from benchmarks.targets import Targets
+from benchmarks.throughput import submit
 from tests.bulk import fill
 from tests.farm import Commands
 from tests.services import PostgresServer
@@ -64,16 +66,15 @@ def main():
             weigh_exports(targets, urls, folder)
         waiting = options.jobs // 2
         with ThreadPoolExecutor() as threads:
-            list(threads.map(partial(submit, waiting), urls.values()))
+            list(threads.map(partial(add_waiting, waiting), urls.values()))
         for label, url in urls.items():
             time_pages(targets, label, url, {f"front page, {waiting:,} more jobs waiting": "/"})
     sys.exit(targets.missed)
 
 
-def submit(jobs, url):
-    with Commands(url) as commands, tempfile.NamedTemporaryFile("w", suffix=".csv") as listing:
-        print("problem,length", *["magic-series,9"] * jobs, sep="\n", file=listing, flush=True)
-        commands.run("submit", "batch", listing.name, "--fresh", timeout=900).check_returncode()
+def add_waiting(jobs, url):
+    with Commands(url) as commands, tempfile.TemporaryDirectory() as folder:
+        submit(commands, Path(folder), ["problem,length", *["magic-series,9"] * jobs], "--fresh")
 
 
 def time_pages(targets, label, url, pages):
